@@ -1,0 +1,19 @@
+"""Agents that learn to take turns, with each other and with people."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the command line starts without numpy or pyo.
+_PUBLIC = {
+    "Partner": "ttaudio.turns.partner",
+    "UserError": "ttaudio.errors",
+    "render": "ttaudio.offline.render",
+    "simulate": "ttaudio.turns.simulation",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'ttaudio' has no attribute {name!r}")
+    return getattr(import_module(_PUBLIC[name]), name)

@@ -1,0 +1,3 @@
+from ttaudio.cli import main
+
+main()

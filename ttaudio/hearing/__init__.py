@@ -1,0 +1,1 @@
+"""What people play, from a microphone or MIDI: calls, who made them, and their beat."""

@@ -1,0 +1,1 @@
+"""Decisions become calls: the clock, harmony and form."""

@@ -1,0 +1,1 @@
+"""The engine fed from files and written to files."""

@@ -1,0 +1,1 @@
+"""Presets and venues: their schemas, and how they are read."""

@@ -1,0 +1,221 @@
+"""The preset schema. A preset is a piece, and holds only music."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ttaudio.settings.schema import Table
+from ttaudio.settings.tuning import SCALES, spell_key
+
+VERSION = 1
+MAX_AGENTS = 256
+
+
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError("the lower pitch should come first")
+    return span
+
+
+def _known_scale(name: str) -> str:
+    if name.lower() not in SCALES:
+        raise ValueError(f"it should be one of {', '.join(SCALES)}")
+    return name.lower()
+
+
+def _readable(version: int) -> int:
+    if version != VERSION:
+        raise ValueError(f"this ttaudio reads version {VERSION}; a later file needs a later ttaudio")
+    return version
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Name = Annotated[str, Field(min_length=1, max_length=60, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Pitch = Annotated[float, Field(ge=12, le=115)]
+Register = Annotated[tuple[Pitch, Pitch], AfterValidator(_rising)]
+Version = Annotated[int, AfterValidator(_readable)]
+
+
+class Clock(Table):
+    tempo: float = Field(100, ge=20, le=300)
+    """Beats a minute."""
+    follow: bool = False
+    """Follow a person's beat. Otherwise the tempo is fixed."""
+    bar: int = Field(4, ge=1, le=32)
+    """Beats in a bar."""
+    swing: float = Field(0, ge=0, le=0.5)
+    """How late every second step falls, as a share of a step. 0.33 is a triplet feel."""
+
+
+class Harmony(Table):
+    key: Annotated[str, AfterValidator(spell_key)] = "D"
+    """The home note."""
+    scale: Annotated[str, AfterValidator(_known_scale)] = "pentatonic"
+    """The scale's name."""
+    reference: float = Field(440, ge=400, le=480)
+    """The pitch of A, in Hz."""
+    chords: tuple[Annotated[int, Field(ge=1, le=7)], ...] = Field((1,), min_length=1, max_length=64)
+    """The scale degrees that the harmony moves through, from 1."""
+    bars: int = Field(4, ge=1, le=256)
+    """Bars that each chord lasts."""
+    follow: bool = False
+    """Move to the key that a person plays in."""
+
+
+class Paper(Table):
+    """The constants of the 2015 model."""
+
+    gain: float = Field(1.0, gt=0, le=1)
+    """What a solo adds to its caller's presence. The paper prints 0.3."""
+    every_step: bool = False
+    """Learn on held steps too, as the paper prints."""
+    decay: Share = 0.9
+    """What presence is multiplied by at each step."""
+    hold: int = Field(8, ge=0, le=1000)
+    """Steps after a solo before presence decays."""
+    discount: Share = 0.9
+    """The critic's gamma."""
+    rate: float = Field(0.1, ge=0, le=1)
+    """The first learning rate."""
+    rate_decay: Share = 0.1
+    """The rate falls with learning steps to the minus this power."""
+    spread: float = Field(0.05, ge=0, le=10)
+    """Standard deviation of the first weights."""
+    inhibition: float = Field(-30, ge=-1000, le=0)
+    """The reflex's activation on a held step."""
+
+
+class Learning(Table):
+    learner: Literal["ensemble", "paper"] = "ensemble"
+    """The adaptive layer."""
+    pace: float = Field(1, gt=0, le=1)
+    """How fast turns are learned. Lower it to hear order emerge slowly."""
+    rehearsed: bool = False
+    """The agents practise silently before the first sound."""
+    identification: Literal["given", "acquired", "acoustic"] = "given"
+    """Agents know each other's calls, or learn which pitches belong together, or do that from the dry mix."""
+    miss: Share = 0
+    """Chance that an agent fails to identify a solo."""
+    earshot: float | None = Field(None, gt=0, le=1000, examples=[3.0])
+    """Distance at which a call is heard half the time; the stage's radius is 1. Without it, all calls are heard."""
+    paper: Paper = Paper()
+
+
+class Person(Table):
+    """A member named in advance. A call must match everything that is given."""
+
+    name: Name = Field(examples=["Ana"])
+    """Their name in events and on the page."""
+    pitches: Register | None = Field(None, examples=[(55, 80)])
+    """Their register: lowest and highest pitch."""
+    input: int | None = Field(None, ge=1, le=64, examples=[1])
+    """Their input channel, from 1."""
+    midi_port: Name | None = Field(None, examples=["Keystation"])
+    """Part of their MIDI port's name."""
+    midi_channel: int | None = Field(None, ge=1, le=16, examples=[1])
+    """Their MIDI channel."""
+
+
+class People(Table):
+    manner: Literal["join", "converse", "interlock"] = "join"
+    """A person takes a turn in the round, or is answered phrase by phrase, or has their cycle learned."""
+    patience: float = Field(20, ge=1, le=600)
+    """Seconds after which unbroken sound becomes background."""
+    partner: bool = False
+    """In conversation, learn how each person wants to be answered."""
+    cycle: str | None = Field(None, pattern=r"^[xX.]*[xX][xX.]*$", min_length=2, max_length=64, examples=["X..x..x."])
+    """When interlocking, a cycle to learn until a person gives one: X an accent, x a stroke, . a rest."""
+    voice: Name | None = Field(None, examples=["marimba"])
+    """A patch that sounds a person's MIDI notes."""
+    members: tuple[Person, ...] = Field((), max_length=32)
+
+
+class Room(Table):
+    reverb: Share = 0.25
+    """How much of the sound is reverberation."""
+    seconds: float = Field(2.2, ge=0.2, le=12)
+    """How long the reverberation rings."""
+    brightness: Share = 0.5
+    """How much treble the reverberation keeps."""
+    level: float = Field(0, ge=-40, le=12)
+    """The piece's level in dB, before the limiter."""
+
+
+class Choir(Table):
+    agents: int = Field(4, ge=1, le=MAX_AGENTS)
+    """How many agents take turns in it."""
+    patch: Name = "marimba"
+    """Their instrument."""
+    pitches: Register = (60, 84)
+    """The register, shared out among the agents from low to high."""
+    steps: float = Field(4, ge=0.0625, le=12)
+    """Steps in a beat."""
+    reflex: int = Field(0, ge=0, le=64)
+    """Steps that the agents hold back after a sound."""
+    lengths: tuple[Annotated[int, Field(ge=1, le=64)], ...] = Field((1,), min_length=1, max_length=MAX_AGENTS)
+    """Steps that a call holds the floor, agent by agent, repeating."""
+    turns: tuple[Annotated[float, Field(ge=0.125, le=4)], ...] = Field((1,), min_length=1, max_length=MAX_AGENTS)
+    """Turns that each agent wants in a round, agent by agent, repeating."""
+    sustain: float = Field(1, ge=0.1, le=16)
+    """How long a call sounds, as a multiple of its length."""
+    strength: Share = 0.6
+    """How hard the agents call."""
+    accent: Share = 0.3
+    """How much stronger a call is on a beat, and more so on the bar."""
+    rests: float = Field(0, ge=0, le=0.9)
+    """Chance that an agent takes a breath after its call, doubling its length."""
+    wander: Share = 0.3
+    """Chance that a call leaves the chord for a neighbouring note."""
+    level: float = Field(0, ge=-40, le=12)
+    """The choir's level in dB."""
+    distance: float = Field(0.8, ge=0.1, le=1)
+    """How far from the centre the agents stand; 1 is the edge of the stage."""
+    company: Literal["always", "visited", "alone"] = "always"
+    """Sing always, only while people are present, or only while nobody is."""
+
+
+class Section(Table):
+    name: Name = Field("", examples=["dawn"])
+    """Its name in events and on the page."""
+    seconds: float = Field(60, ge=1, le=86_400)
+    """How long it lasts."""
+    present: dict[str, Share] = Field(default_factory=dict)
+    """The share of each named choir that sings. A choir that is not named sings in full."""
+    forget: tuple[str, ...] = Field((), examples=[("birds",)])
+    """Choirs that forget their turns as it begins."""
+    strength: float = Field(1, ge=0.1, le=2)
+    """A multiple of every call's strength, reached gradually."""
+    speed: float = Field(1, ge=0.25, le=4)
+    """A multiple of the tempo, reached gradually."""
+    transpose: int = Field(0, ge=-11, le=11)
+    """Semitones by which the key moves. The agents keep their registers."""
+
+
+class Preset(Table):
+    version: Version = Field(examples=[VERSION])
+    """The format's version."""
+    about: str = Field("", max_length=500)
+    """A line for `ttaudio presets` and the page."""
+    duration: float = Field(180, ge=1, le=86_400)
+    """Seconds that `render` gives without `--duration` or an input."""
+    clock: Clock = Clock()
+    harmony: Harmony = Harmony()
+    learning: Learning = Learning()
+    people: People = People()
+    room: Room = Room()
+    choirs: dict[Name, Choir] = Field(default_factory=lambda: {"choir": Choir()}, min_length=1, max_length=16)
+    sections: tuple[Section, ...] = Field((), max_length=256)
+
+    @property
+    def agents(self) -> int:
+        return sum(choir.agents for choir in self.choirs.values())
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.agents > MAX_AGENTS:
+            raise ValueError(f"the choirs have {self.agents} agents in all. Lower their agents to {MAX_AGENTS} in all")
+        for number, section in enumerate(self.sections):
+            for name in (*section.present, *section.forget):
+                if name not in self.choirs:
+                    raise ValueError(f"sections.{number} names the choir {name!r}. Use: {', '.join(self.choirs)}")
+        return self

@@ -1,0 +1,108 @@
+"""What presets and venues share: strict tables, and errors that name the file, the key and a value that works."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
+
+from ttaudio.errors import UserError
+
+MAX_FILE_BYTES = 1_000_000
+
+
+class Table(BaseModel):
+    """A TOML table. Each field's docstring is its line in the reference."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+T = TypeVar("T", bound=Table)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+        if len(text) > MAX_FILE_BYTES:
+            raise UserError(f"{path} is over 1 MB, too large for a preset or venue. Check that it is the right file.")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check its name and permissions.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as plain text in UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f'{path} is not valid TOML: {error}. Write lines like tempo = 92.5 or key = "D", '
+            "with straight quotes and ordinary spaces."
+        ) from error
+
+
+def override(data: dict[str, Any], settings: Iterable[str]) -> None:
+    """Apply `--set` words such as `clock.tempo=90` or `sections.0.seconds=30`."""
+    for setting in settings:
+        dotted, equals, text = setting.partition("=")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text.strip()  # the shell has already taken a word's quotes
+        *parents, last = dotted.strip().split(".")
+        try:
+            if not equals:
+                raise ValueError(setting)
+            table: Any = data
+            for key in parents:
+                table = table[int(key)] if isinstance(table, list) else table.setdefault(key, {})
+            table[int(last) if isinstance(table, list) else last] = value
+        except (ValueError, IndexError, TypeError, AttributeError) as error:
+            raise UserError(f"--set {setting} names no setting. Write it like --set clock.tempo=90.") from error
+
+
+def validate(schema: type[T], data: dict[str, Any], origin: object) -> T:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as failure:
+        mistakes = dict.fromkeys(_explain(schema, error) for error in failure.errors()[:5])
+        raise UserError("\n".join(f"{origin}: {mistake}" for mistake in mistakes)) from failure
+
+
+def table_in(annotation: Any) -> type[Table] | None:
+    """The kind of table that a field holds, alone or in a list or dict."""
+    if isinstance(annotation, type) and issubclass(annotation, Table):
+        return annotation
+    return next(filter(None, map(table_in, get_args(annotation))), None)
+
+
+def example(field: FieldInfo) -> str | None:
+    """A value that works, as TOML."""
+    value = field.examples[0] if field.examples else field.default
+    return tomlkit.item(value).as_string() if isinstance(value, str | int | float | list | tuple) else None
+
+
+def _explain(schema: type[Table], error: ErrorDetails) -> str:
+    table, inner, name, field = schema, table_in(schema), "", None
+    for part in error["loc"][: -1 if error["type"] == "extra_forbidden" else None]:
+        if inner and part in inner.model_fields:
+            table, name, field = inner, str(part), inner.model_fields[str(part)]
+            inner = table_in(field.annotation)
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        known = list((inner or table).model_fields)
+        close = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, 1)
+        return f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else f"Use: {', '.join(known)}.")
+    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if error["type"] == "missing":
+        cause = f"{key} is missing"
+    elif isinstance(error["input"], dict):
+        cause = f"{key}: {cause}" if key else cause
+    else:
+        cause = f"{key} is {error['input']!r:.60}, but {cause[0].lower()}{cause[1:]}"
+    works = example(field) if field and not inner else None
+    return f"{cause}. Try {name} = {works}." if works else f"{cause}."

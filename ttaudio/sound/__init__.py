@@ -1,0 +1,1 @@
+"""Calls become samples: the voice pool, space and the limiter."""

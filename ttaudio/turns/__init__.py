@@ -1,0 +1,1 @@
+"""Who calls next: the reflex and the learners. Nothing here knows about audio."""
