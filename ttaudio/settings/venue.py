@@ -14,7 +14,7 @@ Metres = Annotated[float, Field(ge=-1000, le=1000)]
 
 class Space(Table):
     channels: int = Field(2, ge=1, le=MAX_CHANNELS)
-    """Loudspeakers, when no positions are given: 1 is mono, 2 is stereo, more make a ring, clockwise from front left."""
+    """Loudspeakers, if no positions are given: 1 is mono, 2 is stereo, more make a ring, clockwise from front left."""
     loudspeakers: tuple[tuple[Metres, Metres], ...] = Field((), max_length=MAX_CHANNELS, examples=[[[-2, 3], [2, 3]]])
     """Each loudspeaker's position in metres, in channel order: x to the right and y to the front."""
     one_each: bool = False

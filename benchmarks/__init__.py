@@ -1,0 +1,1 @@
+"""Timings and scores, each beside a peer measured in the same run. See `python -m benchmarks --help`."""
