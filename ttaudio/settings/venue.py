@@ -1,15 +1,63 @@
 """The venue schema. A venue is a place: its devices, loudspeakers, latencies, controllers and hours."""
 
+import re
+import shutil
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+import tomlkit
+from platformdirs import user_config_path
+from pydantic import AfterValidator, Field
 
-from ttaudio.settings.preset import VERSION, Version
+from ttaudio.files import replacing
+from ttaudio.settings.preset import MAX_AGENTS, VERSION, Version
 from ttaudio.settings.schema import Table, read_toml, validate
 
 MAX_CHANNELS = 64
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    """`9000`, `lights.local:9000` or `[::1]:9000`. Without a host it is this machine."""
+    host, _, port = address.rpartition(":")
+    if not (port.isdecimal() and 0 < int(port) < 65_536):
+        raise ValueError("it should be PORT or HOST:PORT, with a port from 1 to 65535")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def minutes(span: str) -> tuple[int, int]:
+    """When `10:00-18:00` opens and closes, from midnight. A closing that is not after the opening is the next day's."""
+    found = re.fullmatch(r"(\d\d?):([0-5]\d) ?[-\u2013] ?(\d\d?):([0-5]\d)", span.strip())
+    opens, closes = (60 * int(found[n]) + int(found[n + 1]) for n in (1, 3)) if found else (1440, 0)
+    if opens >= 1440 or closes > 1440:
+        raise ValueError("it should be two times of day on the 24-hour clock")
+    return opens, closes if closes > opens else closes + 1440
+
+
+def _readable_by(parse: Any) -> AfterValidator:
+    def check(text: str) -> str:
+        parse(text)
+        return text
+
+    return AfterValidator(check)
+
+
+def _distinct(channels: tuple[int, ...]) -> tuple[int, ...]:
+    if len(set(channels)) < len(channels):
+        raise ValueError("each channel should appear once")
+    return channels
+
+
 Metres = Annotated[float, Field(ge=-1000, le=1000)]
+Channels = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_CHANNELS)], ...], AfterValidator(_distinct)]
+MidiChannel = Annotated[int, Field(ge=1, le=16)]
+Address = Annotated[str, Field(coerce_numbers_to_str=True), _readable_by(host_and_port)]
+Offset = Annotated[float, Field(ge=-1, le=1)]
+Spans = tuple[Annotated[str, _readable_by(minutes)], ...]
 
 
 class Space(Table):
@@ -25,6 +73,105 @@ class Space(Table):
         return len(self.loudspeakers) or self.channels
 
 
+class Audio(Table):
+    output: str | None = Field(None, examples=["Scarlett"])
+    """Part of the sound card's name. Without it, the system's default."""
+    outputs: Channels = Field((), examples=[[3, 4]])
+    """The card's output for each loudspeaker, from 1. Without it, the first ones."""
+    input: str | None = Field(None, examples=["Scarlett"])
+    """Part of the microphone's device name; "" is the card's own input or the default. Without it, none is opened."""
+    inputs: Channels = Field((), examples=[[3]])
+    """The inputs to listen to, from 1. Without it, the first two."""
+    rate: int | None = Field(None, ge=8000, le=192_000, examples=[48_000])
+    """Sample rate in Hz. Without it, 48000 or what the card needs."""
+    block: int = Field(256, ge=32, le=4096)
+    """Frames in a block. Fewer answer sooner; more are safer from dropouts."""
+    echo: bool = True
+    """Remove the loudspeakers' sound from the microphone. Turn it off for headphones or a line input."""
+
+
+class Controller(Table):
+    """A knob, pedal, pad or key that works a control. `--learn` writes these."""
+
+    control: str = Field(examples=["volume"])
+    """The control's name."""
+    kind: Literal["cc", "note", "program"] = "cc"
+    """The kind of MIDI message."""
+    channel: MidiChannel = 1
+    """Its MIDI channel."""
+    number: int = Field(ge=0, le=127, examples=[7])
+    """Its controller, note or program number."""
+    value: float | None = Field(None, ge=-MAX_AGENTS, le=1000, examples=[3])
+    """The value that a press sets, such as the agent to mute. Without it, a knob sweeps the control's range."""
+    hold: bool = False
+    """A switch is on while this is down, as suits a latching pedal. Otherwise each press flips it."""
+
+
+class Midi(Table):
+    input: str | None = Field(None, examples=["Keystation"])
+    """Part of the name of the ports to listen to; "" is all of them. Without it, none."""
+    output: str | None = Field(None, examples=["Minilogue"])
+    """Part of the name of the port that gets the agents' notes; "" is a port of ttaudio's own. Without it, none."""
+    channel_per: Literal["agent", "choir"] = "agent"
+    """Who has a channel to themselves, as far as the channels go round."""
+    channels: tuple[MidiChannel, ...] = Field((1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16), min_length=1)
+    """The channels to send on. 10 is left out because General MIDI keeps it for drums."""
+    bend: float = Field(2, ge=0, le=96)
+    """The synth's pitch-bend range in semitones. 0 sends no bends."""
+    clock_in: bool = False
+    """Follow MIDI clock, start and stop from the input."""
+    clock_out: bool = False
+    """Send MIDI clock, start and stop to the output."""
+    controllers: tuple[Controller, ...] = Field((), max_length=512)
+
+
+class Osc(Table):
+    output: Address | None = Field(None, examples=["127.0.0.1:9000"])
+    """Where events are sent, as HOST:PORT."""
+    input: Address | None = Field(None, examples=["9001"])
+    """Where controls and calls are received: a PORT on loopback, or HOST:PORT."""
+    allow: tuple[Annotated[str, _readable_by(ip_network)], ...] = Field((), examples=[["192.168.1.20"]])
+    """The addresses or networks that may send, beside this machine. Needed when `input` is not on loopback."""
+
+
+class Latency(Table):
+    audio: Offset = 0
+    """Seconds that the loudspeakers sound later than the card reports. Notes, clocks, Link and OSC allow for it."""
+    midi: Offset = 0
+    """Seconds added to the time of MIDI notes. Below 0 they leave earlier, but never before they are decided."""
+    clock: Offset = 0
+    """Seconds added to the time of MIDI clock out."""
+    osc: Offset = 0
+    """Seconds added to the time of OSC events."""
+    sync: Offset = 0
+    """Seconds that the agents play behind Link or MIDI clock in. Below 0 they play ahead."""
+
+
+class Hours(Table):
+    """When `gallery` sounds, in local time. A day with `[]` is closed."""
+
+    daily: Spans = Field(("00:00-24:00",), examples=[["10:00-18:00"]])
+    """The hours of each day that has none of its own. They may cross midnight."""
+    monday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Monday's hours."""
+    tuesday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Tuesday's hours."""
+    wednesday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Wednesday's hours."""
+    thursday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Thursday's hours."""
+    friday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Friday's hours."""
+    saturday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Saturday's hours."""
+    sunday: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """Sunday's hours."""
+    closed: tuple[date, ...] = Field((), examples=[["2030-12-25"]])
+    """Dates on which it does not open."""
+    fade: float = Field(10, ge=0.1, le=600)
+    """Seconds that the sound takes to come in at opening and to go at closing."""
+
+
 class Venue(Table):
     version: Version = Field(examples=[VERSION])
     """The format's version."""
@@ -32,8 +179,54 @@ class Venue(Table):
     """The limiter's ceiling in dBFS. No control can pass it."""
     round_trip: float = Field(0, ge=0, le=1, examples=[0.02])
     """Seconds from the output back to the input, as `soundcheck` measures it."""
+    link: bool = False
+    """Join the Ableton Link session on the local network."""
     space: Space = Space()
+    audio: Audio = Audio()
+    midi: Midi = Midi()
+    osc: Osc = Osc()
+    latency: Latency = Latency()
+    hours: Hours = Hours()
+
+
+def default_venue_path() -> Path:
+    return user_config_path("ttaudio") / "venue.toml"
 
 
 def load_venue(path: Path | None) -> Venue:
     return validate(Venue, read_toml(path), path) if path else Venue(version=VERSION)
+
+
+def local_venue(path: Path | None, changes: Mapping[str, Any]) -> Venue:
+    """The venue of a live command: the named file or else the user's own, with dotted keys changed where not None."""
+    if path is None and default_venue_path().exists():
+        path = default_venue_path()
+    data = load_venue(path).model_dump(exclude_unset=True)
+    _change(data, {key: value for key, value in changes.items() if value is not None})
+    return validate(Venue, data, "the options")
+
+
+def update_venue(path: Path, changes: Mapping[str, Any]) -> None:
+    """Set dotted keys, such as `audio.output`, in a venue file, making it if need be. Comments and layout are kept."""
+    if exists := path.exists():
+        load_venue(path)
+    elif path == default_venue_path():
+        with suppress(OSError):  # `replacing` explains it below
+            path.parent.mkdir(parents=True, exist_ok=True)
+    document = tomlkit.parse(path.read_text("utf-8-sig") if exists else f"version = {VERSION}\n")
+    _change(document, changes)
+    text = tomlkit.dumps(document)
+    validate(Venue, tomllib.loads(text), path)
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")
+        if exists:
+            shutil.copymode(path, draft)
+
+
+def _change(data: Any, changes: Mapping[str, Any]) -> None:
+    for dotted, value in changes.items():
+        *parents, last = dotted.split(".")
+        table = data
+        for key in parents:
+            table = table.setdefault(key, {})
+        table[last] = value
