@@ -1,0 +1,113 @@
+"""Everything that people do, from the microphone and from MIDI, with a name on it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from ttaudio.hearing.heard import Heard, Message, Source
+from ttaudio.hearing.identity import Identity
+from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
+from ttaudio.settings.preset import People
+
+
+class Ears:
+    """`sensitivity` (dB) and `muted` act on the microphone only, from the next block."""
+
+    def __init__(self, rate: int, people: People, *, channels: int = 0, speakers: int = 0) -> None:
+        self.sensitivity = 0.0
+        self.muted = False
+        self._identity = Identity(people.members)
+        self._midi = MidiListener(people.patience, {p.midi_channel for p in people.members if p.midi_channel})
+        self._listener = None
+        if channels:
+            from ttaudio.hearing.listener import Listener  # a piece without a microphone starts faster
+
+            separate = {person.input for person in people.members if person.input and person.input <= channels}
+            self._listener = Listener(rate, channels, speakers=speakers, patience=people.patience, separate=separate)
+        self._sounding: dict[Source, str] = {}  # the member, or "" before an onset has become a call
+        self._released: dict[Source, float] = {}
+        self._now = 0.0
+
+    @property
+    def level(self) -> float | None:
+        """The microphone's level in dBFS."""
+        return self._listener.level if self._listener else None
+
+    @property
+    def pitch(self) -> float | None:
+        return self._listener.pitch if self._listener and not self.muted else None
+
+    @property
+    def members(self) -> Collection[str]:
+        return self._identity.members
+
+    def hear(
+        self,
+        until: float,
+        microphone: np.ndarray | None = None,
+        speakers: np.ndarray | None = None,
+        messages: Sequence[Message] = (),
+    ) -> list[Heard]:
+        """All that is known by `until`, the end of the block, in the order in which it became known."""
+        heard = self._midi.hear(until, messages)
+        if self._listener and microphone is not None:
+            self._listener.sensitivity = self.sensitivity
+            sounds = self._listener.hear(microphone, speakers)  # while muted too, so that it keeps up with the room
+            if self.muted:
+                sounds = [Heard("release", self._now, self._now, s) for s in self._sounding if s.kind == "audio"]
+            heard += sounds
+        if heard:
+            heard.sort(key=lambda each: (each.known_at, each.source.kind))
+            heard = [named for each in heard for named in self._named(each)]
+        self._identity.forget(until)
+        self._now = until
+        return heard
+
+    def sent(self, message: Message) -> None:
+        """One of our own notes, whose echo is not a person."""
+        self._midi.sent(message)
+
+    def memory(self) -> dict[str, Any]:
+        return self._identity.memory()
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        """Raises ValueError, and changes nothing, if the memory is damaged."""
+        self._identity.recall(memory)
+
+    def _named(self, heard: Heard) -> Iterator[Heard]:
+        source = heard.source
+        if heard.kind == "onset":
+            member = self._sounding.setdefault(source, "")
+            if heard.key is not None and heard.pitch is not None:
+                self._identity.widen(member, heard.pitch)
+            yield heard
+        elif heard.kind == "call":
+            before = self._sounding.get(source)
+            silence = 0.0 if before else heard.time - self._released.get(source, -inf)
+            member = self._sounding[source] = self._identity.name(heard, silence)
+            if before and before != member:
+                yield Heard("release", heard.time, heard.known_at, source, member=before)
+            yield replace(heard, member=member)
+        elif source in self._sounding:
+            self._released.pop(source, None)
+            self._released[source] = heard.time
+            if len(self._released) > MAX_PLAYERS:
+                del self._released[next(iter(self._released))]
+            yield replace(heard, member=self._sounding.pop(source))
+
+
+def heard_event(heard: Heard) -> dict[str, Any] | None:
+    """The `call` or `release` event. Onsets, and the releases of those that never became calls, are not logged."""
+    if not heard.member:
+        return None
+    event = {"type": heard.kind, "time": round(heard.time, 6), "known_at": round(heard.known_at, 6)}
+    event["member"] = heard.member
+    if heard.kind == "call":
+        pitch = None if heard.pitch is None else round(heard.pitch, 2)
+        event |= {"human": True, "pitch": pitch, "strength": round(heard.strength, 3)}
+        if heard.key is not None:
+            event["key"] = heard.key
+    return event
