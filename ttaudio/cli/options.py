@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import random
 import re
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,11 @@ def seconds(text: str) -> float:
     if not 0 < total <= MAX_SECONDS:
         raise typer.BadParameter(f"{text!r} is not a length of time up to a year. Write it like 90, 2m or 1:30.")
     return total
+
+
+def or_new(seed: int | None) -> int:
+    """A new seed is short, so that it can be typed again."""
+    return random.randrange(100_000) if seed is None else seed
 
 
 Preset = Annotated[str, typer.Argument(metavar="PRESET", help="A preset's name or path.")]

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ttaudio.cli import options
+
+
+def simulate(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The trace, as CSV.")],
+    learner: Annotated[Literal["ensemble", "paper"], typer.Option(help="The adaptive layer.")] = "ensemble",
+    agents: Annotated[int, typer.Option(metavar="N", help="How many agents.")] = 2,
+    steps: Annotated[int, typer.Option(min=1, metavar="T", help="How many steps.")] = 10_000,
+    miss: Annotated[float, typer.Option(metavar="P", help="Chance of failing to identify a solo.")] = 0,
+    reflex: Annotated[int, typer.Option(min=0, metavar="STEPS", help="The reflex's period.")] = 4,
+    seed: options.Seed = None,
+    no_learning: options.NoLearning = False,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A learning setting, such as paper.gain=0.3.")
+    ] = None,
+) -> None:
+    """Run the model without sound."""
+    from ttaudio.files import replacing
+    from ttaudio.settings.preset import Learning
+    from ttaudio.settings.schema import override, validate
+    from ttaudio.turns.simulation import Simulation
+
+    table: dict[str, Any] = {"learner": learner, "miss": miss}
+    override(table, settings or ())
+    table = validate(Learning, table, "simulate").model_dump()
+    seed = options.or_new(seed)
+    simulation = Simulation(agents, seed=seed, learning=not no_learning, reflex=reflex, **table)
+    written = solos = sounding = 0
+    with replacing(output) as draft, draft.open("w", newline="") as file:
+        file.write("step,open,callers\n")
+        for step, is_open, callers in simulation.steps(steps):
+            file.writelines(f"{held},0,\n" for held in range(written, step))
+            file.write(f"{step},{is_open:d},{' '.join(map(str, callers))}\n")
+            written, solos, sounding = step + 1, solos + (len(callers) == 1), sounding + bool(callers)
+        file.writelines(f"{held},0,\n" for held in range(written, steps))
+    typer.echo(f"Wrote {output} with seed {seed}: {solos} solos and {sounding - solos} clashes.", err=True)

@@ -1,0 +1,47 @@
+"""What an agent learns about people's music: which moments are fit for a call, and which of a cycle are its own."""
+
+from random import Random
+from typing import Any
+
+from ttaudio.turns.learner import Outcome, chance
+
+RATE = 0.7
+MISTAKE = 14  # one call at a wrong moment undoes this many at right ones
+LOWEST, HIGHEST = -12.0, 7.0
+CLAIM = 18.0  # outweighs the order of turns, so that a place once taken is kept
+CLAIM_BOUND = 26.0
+
+
+class Cues:
+    """A cue names something perceived about a step, such as "the phrase has probably ended". It starts neutral."""
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self.weights: dict[str, float] = {}
+        self.claims: dict[int, float] = {}  # log odds added at each stroke of the cycle
+
+    def fitness(self, cue: str) -> float:
+        return chance(self.weights.get(cue, 0.0))
+
+    def learn(self, cue: str, fit: bool) -> None:
+        """It has turned out whether a call would have fitted, whether or not anyone made one."""
+        weight = self.weights.get(cue, 0.0) + RATE * (1 if fit else -MISTAKE)
+        self.weights[cue] = max(LOWEST, min(HIGHEST, weight))
+
+    def learn_stroke(self, stroke: int, outcome: Outcome) -> None:
+        claim = self.claims.get(stroke, 0.0)
+        if outcome.sounds == 0:  # a hole: it is open to whoever's turn it is, and soon to anyone
+            claim = 0.0 if claim < 0 else claim + self._rng.uniform(0, CLAIM / 2)
+        elif outcome.sounds == 1:
+            claim += CLAIM if outcome.called else -CLAIM
+        elif not outcome.called or self._rng.random() < 0.5:
+            claim = -CLAIM
+        else:
+            claim = CLAIM
+        self.claims[stroke] = max(-CLAIM_BOUND, min(CLAIM_BOUND, claim))
+
+    def memory(self) -> dict[str, Any]:
+        return dict(self.weights)
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        self.weights = {cue: float(weight) for cue, weight in memory.items()}

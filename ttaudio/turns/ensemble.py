@@ -1,0 +1,102 @@
+"""The ensemble learner: a weight for each situation, learned from what a call would have added to the group."""
+
+from random import Random
+from typing import Any
+
+from ttaudio.turns.learner import Outcome
+from ttaudio.turns.roster import Roster
+
+SITUATIONS = EARLY, DUE, CONTENDING = "early", "due", "contending"
+RATES = {EARLY: 2.0, DUE: 2.0, CONTENDING: 0.5}
+CONTENDING_DECAY = 0.1  # the number of rivals changes, so this weight must not harden
+BOUND = 12.0
+FIRST_SPREAD = 0.05
+CROWD_RISE, CROWD_FALL = 0.3, 0.15
+CLASH_WORTH = -0.5  # waiting would have let a solo through, unless there were several rivals
+CONTEST_SILENCES = 4  # after this many, whoever clashed has given up
+
+
+class EnsembleLearner:
+    def __init__(self, me: str, rng: Random, *, pace: float = 1.0, grace: int = 4) -> None:
+        """`grace` is how many open steps a person who takes turns is given to begin."""
+        self._me, self._rng, self._pace, self._grace = me, rng, pace, grace
+        self.forget()
+
+    def forget(self) -> None:
+        self.weights = {situation: self._rng.gauss(0, FIRST_SPREAD) for situation in SITUATIONS}
+        self.roster = Roster(self._me)
+        self.crowd = 0.0  # the part of the reflex that adapts: it inhibits more as the air gets more crowded
+        self._contest = 0
+        self._waited = 0
+
+    @property
+    def situation(self) -> str:
+        if not self.roster.due:
+            return EARLY
+        return CONTENDING if self._contest else DUE
+
+    def log_odds(self, step: int) -> float:
+        return self.weights[self.situation] - self.crowd
+
+    def hear(self, step: int, outcome: Outcome, learning: bool) -> None:
+        if learning:
+            self._learn(outcome)
+        if outcome.sounds > 1:
+            self.crowd = min(BOUND, self.crowd + CROWD_RISE)
+            self._contest = CONTEST_SILENCES
+        elif outcome.sounds:
+            self._contest = self._waited = 0
+            if outcome.who is None:
+                self.roster.pass_over(silent=False)
+            else:
+                self.roster.note(outcome.who)
+        else:
+            self._hear_silence()
+
+    def meet(self, step: int, person: str) -> None:
+        self.roster.note_person(person)
+        self._waited = 0
+
+    def presence(self, step: int) -> dict[str, float]:
+        return self.roster.presence()
+
+    def expected(self) -> str | None:
+        return self.roster.next
+
+    def memory(self) -> dict[str, Any]:
+        return {"weights": dict(self.weights), "crowd": self.crowd, "roster": self.roster.memory()}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        self.weights = {situation: float(memory["weights"][situation]) for situation in SITUATIONS}
+        self.crowd = float(memory["crowd"])
+        self.roster.recall(memory["roster"])
+
+    def _learn(self, outcome: Outcome) -> None:
+        situation = self.situation
+        weight = self.weights[situation]
+        change = RATES[situation] * self._advantage(outcome)
+        if situation == CONTENDING:
+            change -= CONTENDING_DECAY * weight
+        self.weights[situation] = max(-BOUND, min(BOUND, weight + self._pace * change))
+
+    def _advantage(self, outcome: Outcome) -> float:
+        """The worth of calling less the worth of waiting, as far as the step reveals both."""
+        rivals = outcome.sounds - outcome.called
+        if rivals == 0:
+            return self.roster.worth(self._me)
+        if outcome.called:
+            return CLASH_WORTH
+        if rivals > 1:
+            return 0
+        # A solo that my call would have spoiled. One out of turn is no loss, but if I am early too, neither is mine.
+        return -1 if self.roster.worth(outcome.who) > 0 or not self.roster.due else 1
+
+    def _hear_silence(self) -> None:
+        self.crowd = max(0.0, self.crowd - CROWD_FALL)
+        if self._contest:
+            self._contest -= 1
+            return
+        self._waited += 1
+        if self._waited > self._grace * self.roster.awaited:
+            self._waited = 0
+            self.roster.pass_over(silent=True)

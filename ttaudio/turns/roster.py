@@ -1,0 +1,85 @@
+"""Presence, counted in turns: who one agent believes is around, least recently heard first."""
+
+from collections import OrderedDict
+from typing import Any
+
+ROUNDS_TO_FORGET = 6
+HALF_LIFE_ROUNDS = 1.5
+HABIT_RATE = 0.4
+
+
+class Roster:
+    def __init__(self, me: str) -> None:
+        self._me = me
+        self._turn = 0
+        self._heard: OrderedDict[str, int] = OrderedDict({me: 0})  # the turn at which each was last identified
+        self._guessed: set[str] = set()  # who I took an unidentified solo for, since my last turn
+        self._punctual: dict[str, float] = {}  # how reliably each person takes the turn that is left for them
+
+    @property
+    def next(self) -> str:
+        """The member whose turn is longest ago."""
+        return next(iter(self._heard))
+
+    @property
+    def due(self) -> bool:
+        """Everyone else has had a turn since mine."""
+        return self.next == self._me
+
+    @property
+    def awaited(self) -> float:
+        """How likely the next member is a person about to take their turn."""
+        return self._punctual.get(self.next, 0.0)
+
+    def worth(self, member: str | None) -> int:
+        """What a solo adds to the group's presence: nothing is gained from a member heard less than a round ago."""
+        return -1 if member in self._heard and member != self.next else 1
+
+    def note(self, member: str) -> None:
+        self._turn += 1
+        self._heard[member] = self._turn
+        self._heard.move_to_end(member)
+        if member == self._me:
+            self._guessed.clear()
+        elif member in self._guessed:  # so that solo was somebody else's
+            self._guessed.remove(member)
+            self.pass_over(silent=False)
+
+    def note_person(self, person: str) -> None:
+        if next(reversed(self._heard)) == person:
+            self._heard[person] = self._turn  # still the same turn
+            return
+        self._punctual.setdefault(person, 1.0)
+        if self.next == person:
+            self._punctual[person] += HABIT_RATE * (1 - self._punctual[person])
+        self.note(person)
+
+    def pass_over(self, *, silent: bool) -> None:
+        """A turn went by unidentified or unused. Take it to be that of whoever was next."""
+        self._turn += 1
+        if self.due:
+            return
+        member = self.next
+        self._heard.move_to_end(member)
+        if not silent:
+            self._guessed.add(member)
+        if member in self._punctual:
+            self._punctual[member] *= 1 - HABIT_RATE
+        if silent and self._rounds_since(member) > ROUNDS_TO_FORGET:
+            del self._heard[member]
+            self._punctual.pop(member, None)
+
+    def presence(self) -> dict[str, float]:
+        return {member: 0.5 ** (self._rounds_since(member) / HALF_LIFE_ROUNDS) for member in self._heard}
+
+    def memory(self) -> dict[str, Any]:
+        order = [[member, self._turn - turn] for member, turn in self._heard.items()]
+        return {"order": order, "punctual": dict(self._punctual)}
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        self._heard = OrderedDict((str(member), self._turn - int(ago)) for member, ago in memory["order"])
+        self._heard.setdefault(self._me, self._turn)
+        self._punctual = {person: float(share) for person, share in memory["punctual"].items()}
+
+    def _rounds_since(self, member: str) -> float:
+        return (self._turn - self._heard[member]) / len(self._heard)

@@ -1,0 +1,89 @@
+"""The model without sound."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import cos, sin, tau
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from ttaudio.errors import UserError
+from ttaudio.settings.preset import MAX_AGENTS, Learning
+from ttaudio.settings.schema import validate
+from ttaudio.turns.agent import Sound
+from ttaudio.turns.group import Group
+
+REFLEX = 4  # the paper's theta
+MAX_STEPS = 100_000_000
+MAX_CELLS = 2_000_000_000
+PITCH_SPACING, PITCH_SPREAD = 3.0, 0.4  # semitones between agents, and either side of an agent's own pitch
+
+
+@dataclass(frozen=True)
+class Trace:
+    open: np.ndarray  # (steps,) bool: the reflex held nobody back
+    calls: np.ndarray  # (steps, agents) bool
+
+
+class Simulation:
+    """Numbered agents on a ring. Between runs they may join and leave, and `group` may be inspected."""
+
+    def __init__(
+        self, agents: int = 2, *, seed: int = 0, learning: bool = True, reflex: int = REFLEX, **settings: Any
+    ) -> None:
+        """`settings` are those of a preset's `learning` table, such as `learner="paper"` or `miss=0.1`."""
+        if not 1 <= agents <= MAX_AGENTS:
+            raise UserError(f"{agents} agents is outside 1 to {MAX_AGENTS}. Try 8.")
+        self.group = Group(validate(Learning, settings, "simulate"), reflex=reflex, seed=seed)
+        if self.group.settings.identification == "acoustic":
+            raise UserError('A simulation has no sound. Use identification = "acquired", or render a preset.')
+        self.group.learning = learning
+        self.step = 0
+        self._ring = agents
+        self._voices = Random(f"{seed}/voices")
+        self.join(range(agents))
+
+    def join(self, numbers: Iterable[int]) -> None:
+        angles = {str(number): tau * number / self._ring for number in numbers}
+        self.group.join(*(self.group.make(name, place=(sin(angle), cos(angle))) for name, angle in angles.items()))
+
+    def leave(self, numbers: Iterable[int]) -> None:
+        self.group.leave(*map(str, numbers))
+
+    def steps(self, count: int) -> Iterator[tuple[int, bool, list[int]]]:
+        """(step, open, callers) for each of the next `count` steps on which any agent had a decision to make."""
+        if not 0 <= count <= MAX_STEPS:
+            raise UserError(f"{count} steps is outside 0 to {MAX_STEPS:,}. Try 10000.")
+        group, end = self.group, self.step + count
+        agents = list(group.agents.values())
+        every_step = any(agent.learns_when_held for agent in agents)
+        while (step := self.step if every_step else max(self.step, group.opens)) < end:
+            is_open = step >= group.opens and (not group.settings.earshot or all(step >= a.held_until for a in agents))
+            callers = group.decide(step)
+            group.sound([Sound(agent.name, self._pitch(agent.name), agent.place) for agent in callers])
+            group.hear()
+            self.step = step + 1
+            yield step, is_open, [int(agent.name) for agent in callers]
+        self.step = end
+
+    def run(self, steps: int) -> Trace:
+        start, width = self.step, 1 + max(map(int, self.group.agents), default=0)
+        if not 0 <= steps * width <= MAX_CELLS:
+            raise UserError(f"{steps} steps do not fit in an array. Run up to {MAX_CELLS // width:,} at a time.")
+        trace = Trace(np.zeros(steps, bool), np.zeros((steps, width), bool))
+        for step, is_open, callers in self.steps(steps):
+            trace.open[step - start] = is_open
+            for caller in callers:
+                trace.calls[step - start, caller] = True
+        return trace
+
+    def _pitch(self, name: str) -> float | None:
+        if self.group.settings.identification == "given":
+            return None
+        return PITCH_SPACING * int(name) + self._voices.uniform(-PITCH_SPREAD, PITCH_SPREAD)
+
+
+def simulate(agents: int = 2, steps: int = 10_000, **options: Any) -> Trace:
+    """Who called at each step. The options are those of `Simulation`."""
+    return Simulation(agents, **options).run(steps)
