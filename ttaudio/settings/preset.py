@@ -154,7 +154,7 @@ class Choir(Table):
     """Steps that the agents hold back after a sound."""
     lengths: tuple[Annotated[int, Field(ge=1, le=64)], ...] = Field((1,), min_length=1, max_length=MAX_AGENTS)
     """Steps that a call holds the floor, agent by agent, repeating."""
-    turns: tuple[Annotated[float, Field(ge=0.125, le=4)], ...] = Field((1,), min_length=1, max_length=MAX_AGENTS)
+    turns: tuple[Annotated[float, Field(ge=0.5, le=4)], ...] = Field((1,), min_length=1, max_length=MAX_AGENTS)
     """Turns that each agent wants in a round, agent by agent, repeating."""
     sustain: float = Field(1, ge=0.1, le=16)
     """How long a call sounds, as a multiple of its length."""

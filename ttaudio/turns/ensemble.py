@@ -6,14 +6,17 @@ from typing import Any
 from ttaudio.turns.learner import Outcome
 from ttaudio.turns.roster import Roster
 
-SITUATIONS = EARLY, DUE, CONTENDING = "early", "due", "contending"
-RATES = {EARLY: 2.0, DUE: 2.0, CONTENDING: 0.5}
-CONTENDING_DECAY = 0.1  # the number of rivals changes, so this weight must not harden
-BOUND = 12.0
+EARLY = "early"  # someone has not had a turn since mine
+DUE = "due"  # everyone has
+CONTENDING = "contending"  # I am due, and the last sound was a clash
+BEHIND = "behind"  # I came due while others were still sorting out a clash
+RATES = {EARLY: 2.0, DUE: 2.0, CONTENDING: 0.5, BEHIND: 1.0}
+CONTENDING_DECAY = 0.05  # the number of rivals changes, so this weight must not harden
+BOUND = 14.0
 FIRST_SPREAD = 0.05
-CROWD_RISE, CROWD_FALL = 0.3, 0.15
+CROWD_RISE, CROWD_FALL, CROWD_BOUND = 0.3, 0.15, 6.0
 CLASH_WORTH = -0.5  # waiting would have let a solo through, unless there were several rivals
-CONTEST_SILENCES = 4  # after this many, whoever clashed has given up
+CONTEST_SILENCES = 10  # after this many, whoever clashed has given up
 
 
 class EnsembleLearner:
@@ -23,17 +26,20 @@ class EnsembleLearner:
         self.forget()
 
     def forget(self) -> None:
-        self.weights = {situation: self._rng.gauss(0, FIRST_SPREAD) for situation in SITUATIONS}
+        self.weights = {situation: self._rng.gauss(0, FIRST_SPREAD) for situation in RATES}
         self.roster = Roster(self._me)
         self.crowd = 0.0  # the part of the reflex that adapts: it inhibits more as the air gets more crowded
-        self._contest = 0
+        self._contest = 0  # silences that may still pass before the last clash is over
+        self._clashed = self._rival = False
         self._waited = 0
 
     @property
     def situation(self) -> str:
         if not self.roster.due:
             return EARLY
-        return CONTENDING if self._contest else DUE
+        if self._contest and not self._rival:
+            return BEHIND
+        return CONTENDING if self._clashed else DUE
 
     def log_odds(self, step: int) -> float:
         return self.weights[self.situation] - self.crowd
@@ -42,10 +48,14 @@ class EnsembleLearner:
         if learning:
             self._learn(outcome)
         if outcome.sounds > 1:
-            self.crowd = min(BOUND, self.crowd + CROWD_RISE)
-            self._contest = CONTEST_SILENCES
+            self.crowd = min(CROWD_BOUND, self.crowd + CROWD_RISE)
+            self._rival = outcome.called or self.situation in (DUE, CONTENDING)
+            self._contest, self._clashed = CONTEST_SILENCES, True
         elif outcome.sounds:
-            self._contest = self._waited = 0
+            # The first solo after a clash leaves at least one rival still waiting.
+            self._contest = CONTEST_SILENCES if self._clashed else 0
+            self._rival &= not outcome.called
+            self._clashed, self._waited = False, 0
             if outcome.who is None:
                 self.roster.pass_over(silent=False)
             else:
@@ -67,7 +77,7 @@ class EnsembleLearner:
         return {"weights": dict(self.weights), "crowd": self.crowd, "roster": self.roster.memory()}
 
     def recall(self, memory: dict[str, Any]) -> None:
-        self.weights = {situation: float(memory["weights"][situation]) for situation in SITUATIONS}
+        self.weights = {situation: float(memory["weights"][situation]) for situation in RATES}
         self.crowd = float(memory["crowd"])
         self.roster.recall(memory["roster"])
 
@@ -95,6 +105,7 @@ class EnsembleLearner:
         self.crowd = max(0.0, self.crowd - CROWD_FALL)
         if self._contest:
             self._contest -= 1
+            self._clashed &= self._contest > 0
             return
         self._waited += 1
         if self._waited > self._grace * self.roster.awaited:

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from typing import Any
 
-ROUNDS_TO_FORGET = 6
+MISSES_TO_FORGET = 3
 HALF_LIFE_ROUNDS = 1.5
 HABIT_RATE = 0.4
 
@@ -13,6 +13,8 @@ class Roster:
         self._me = me
         self._turn = 0
         self._heard: OrderedDict[str, int] = OrderedDict({me: 0})  # the turn at which each was last identified
+        self._misses: dict[str, int] = {}  # turns left unused since last heard
+        self._idle = 0  # unused turns in a row
         self._guessed: set[str] = set()  # who I took an unidentified solo for, since my last turn
         self._punctual: dict[str, float] = {}  # how reliably each person takes the turn that is left for them
 
@@ -36,8 +38,9 @@ class Roster:
         return -1 if member in self._heard and member != self.next else 1
 
     def note(self, member: str) -> None:
-        self._turn += 1
+        self._turn, self._idle = self._turn + 1, 0
         self._heard[member] = self._turn
+        self._misses.pop(member, None)
         self._heard.move_to_end(member)
         if member == self._me:
             self._guessed.clear()
@@ -56,17 +59,20 @@ class Roster:
 
     def pass_over(self, *, silent: bool) -> None:
         """A turn went by unidentified or unused. Take it to be that of whoever was next."""
-        self._turn += 1
+        self._turn, self._idle = self._turn + 1, self._idle + 1 if silent else 0
         if self.due:
             return
         member = self.next
         self._heard.move_to_end(member)
-        if not silent:
-            self._guessed.add(member)
         if member in self._punctual:
             self._punctual[member] *= 1 - HABIT_RATE
-        if silent and self._rounds_since(member) > ROUNDS_TO_FORGET:
-            del self._heard[member]
+        if not silent:
+            self._guessed.add(member)
+            return
+        # A run of unused turns is stronger evidence than one: many have left at once.
+        self._misses[member] = self._misses.get(member, 0) + self._idle
+        if self._misses[member] >= MISSES_TO_FORGET:
+            del self._heard[member], self._misses[member]
             self._punctual.pop(member, None)
 
     def presence(self) -> dict[str, float]:
