@@ -1,0 +1,105 @@
+"""The fixed pool of voices: who gets which, how loud, and what gives way when they run out."""
+
+import math
+import weakref
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from random import Random
+
+from ttaudio.errors import UserError
+from ttaudio.settings.venue import Space
+from ttaudio.sound.parts import Call
+from ttaudio.sound.patches import blaming, find_patch
+from ttaudio.sound.sounding import Sounding
+from ttaudio.sound.space import Panner
+from ttaudio.sound.tone import Tone
+from ttaudio.sound.voices import Player, Voice
+
+VOICES_PER_MEMBER, FEWEST_VOICES, MOST_VOICES = 3, 12, 32  # for each patch
+USUAL_STRENGTH, USUAL_GAIN = 0.6, 0.165  # three such calls a second come to -20 LUFS
+STRENGTH_DB = 18  # from strength 0 to 1
+DRIFT_CENTS = 1.5
+SHORTEST_FADE, LAST_FADE, STEAL_FADE = 0.002, 0.03, 0.008
+LONGEST_CALL = 600
+
+
+class Pool:
+    def __init__(self, rate: int, voices: Mapping[str, int], space: Space, seed: int, folders: Sequence[Path]) -> None:
+        self._rate, self._chance, self._panner = rate, Random(seed), Panner(space)
+        self._paths = {name: find_patch(name, folders) for name in voices}
+        player = Player(rate, seed)
+        sizes = {name: min(max(VOICES_PER_MEMBER * n, FEWEST_VOICES), MOST_VOICES) for name, n in voices.items()}
+        self._latest: dict[str, dict[Voice, Sounding | None]] = {
+            name: dict.fromkeys(player.voices(self._paths[name], size)) for name, size in sizes.items()
+        }
+        # Held from outside, pyo's objects are never part of a collected cycle, which would free them in a fatal order.
+        weakref.finalize(self, list.clear, [voice for latest in self._latest.values() for voice in latest])
+        self.sounding: list[Sounding] = []
+        self.problems: dict[str, str] = {}
+
+    def play(self, start: int, tone: Tone) -> None:
+        if not math.isfinite(tone.pitch + tone.strength + tone.level + sum(tone.place)) or not tone.duration >= 0:
+            return
+        strength = min(max(float(tone.strength), 0.0), 1.0)
+        pitch = min(max(float(tone.pitch), 0), 135) + self._chance.uniform(-DRIFT_CENTS, DRIFT_CENTS) / 100
+        seconds = min(float(tone.duration), LONGEST_CALL)
+        call = Call(440 * 2 ** ((pitch - 69) / 12), seconds, strength, int(tone.number), self._chance)
+        voice = self._take_voice(tone.patch, start)
+        try:
+            with blaming(self._paths[tone.patch]):
+                attack, lasts, release = voice.start(call)
+        except UserError as error:
+            self.problems[tone.patch] = str(error)
+            return
+        gain = USUAL_GAIN * 10 ** (min(STRENGTH_DB * (strength - USUAL_STRENGTH) + tone.level, 60) / 20)
+        gains = gain * self._panner.gains(tone.place, tone.number)
+        dies = start + round(min(lasts, LONGEST_CALL) * self._rate)
+        last_fade = self.fade_samples(LAST_FADE)
+        sounding = Sounding(tone, voice, start, dies + last_fade, self.fade_samples(attack), gains)
+        sounding.fade(dies, last_fade)
+        if release is not None:
+            sounding.release = self.fade_samples(release)
+            sounding.fade(start + round(max(seconds, attack, SHORTEST_FADE) * self._rate), sounding.release)
+        self._latest[tone.patch][voice] = sounding
+        self.sounding.append(sounding)
+
+    def _take_voice(self, patch: str, now: int) -> Voice:
+        """A free voice, or else the one nearest its end."""
+        latest = self._latest[patch]
+        voice, _ = min(latest.items(), key=lambda item: item[1].end if item[1] else -1)
+        if before := latest[voice]:
+            self._inspect(before)
+            before.fade(now, self.fade_samples(STEAL_FADE))
+            before.give_up_voice()
+            latest[voice] = None
+        return voice
+
+    def damp(self, start: int, members: Collection[str] | None, seconds: float) -> None:
+        """None is everybody."""
+        for call in self.sounding:
+            if members is None or call.tone.member in members:
+                call.fade(start, self.fade_samples(seconds))
+
+    def release(self, start: int, member: str, pitch: float) -> None:
+        for call in self.sounding:
+            if call.release and call.tone.member == member and math.isclose(call.tone.pitch, pitch, abs_tol=0.01):
+                call.fade(max(start, call.start + 1), call.release)
+
+    def due(self, begin: int) -> list[Sounding]:
+        """The calls with samples left at `begin`. The others are forgotten."""
+        for call in self.sounding:
+            if call.end <= begin:
+                self._inspect(call)
+        self.sounding = [call for call in self.sounding if call.end > max(begin, call.start)]
+        return self.sounding
+
+    def fade_samples(self, seconds: float) -> int:
+        """Whole milliseconds, so that few curves are ever needed."""
+        return round(round(max(seconds, SHORTEST_FADE), 3) * self._rate)
+
+    def _inspect(self, call: Sounding) -> None:
+        if call.voice.wild:
+            path = self._paths[call.tone.patch]
+            self.problems[call.tone.patch] = (
+                f"{path} gave NaN or a huge level, so its call was silenced. Mend the patch."
+            )

@@ -1,0 +1,151 @@
+"""The room: a feedback delay network (Jot and Chaigne, 1991) behind two stages of diffusion.
+
+Long lines give it the many modes that keep it from ringing like metal, and diffusion fills the time between their
+echoes. It runs near 16 kHz whatever the sample rate, since a hall returns little above 6 kHz.
+"""
+
+import numpy as np
+
+from ttaudio.settings.preset import Room
+from ttaudio.sound.sounding import fall
+from ttaudio.sound.tape import TAPS, Resampler, Tape, low_pass
+
+SLOW_RATE = 16_000
+LINES = 16
+HOP = 256  # slow samples gathered before any is processed; this is also the room's pre-delay
+STEP = 3 * HOP  # the most that go round the loop at once, and so its shortest line
+MOST = 4 * STEP
+LONGEST_LINE = 2300
+DIFFUSION = 330, 900  # the longest delay of each stage, in slow samples
+TREBLE_HZ = 4000
+TREBLE_RING = 0.3, 0.9  # how long the treble rings against the bass, at brightness 0 and 1
+TONE_HZ = 1500, 9000  # where the reverb's input starts to dull, at brightness 0 and 1
+ASLEEP_DB = 140
+
+
+class Reverb:
+    """Mono in, a different tail for each channel out. Together they have as much energy as went in."""
+
+    def __init__(self, rate: int, channels: int, room: Room) -> None:
+        self._factor = factor = max(1, round(rate / SLOW_RATE))
+        self._hop = HOP * factor
+        self._network = Network(rate / factor, room)
+        self._down = Resampler(1, factor, 1, _dulled(low_pass(factor), rate, room.brightness), MOST)
+        self._up = Resampler(channels, 1, factor, low_pass(factor), MOST)
+        self._spread = _spread(channels) / np.sqrt(channels * self._network.energy(), dtype=np.float32)
+        self._silence = np.zeros((channels, self._hop), np.float32)
+        self._rings = round((room.seconds * ASLEEP_DB / 60 + 0.3) * rate)
+        self._clear()
+
+    def _clear(self) -> None:
+        for part in self._network, self._down, self._up:
+            part.clear()
+        self._waiting, self._ready, self._awake = np.zeros(0, np.float32), self._silence, 0
+
+    def add(self, send: np.ndarray | None, mix: np.ndarray) -> None:
+        """Take `send` (frames,), or silence, and add the room's answer to `mix` (channels, frames)."""
+        frames = mix.shape[1]
+        if send is not None:
+            self._awake = self._rings
+        elif not self._awake:
+            return
+        self._waiting = np.concatenate((self._waiting, np.zeros(frames, np.float32) if send is None else send))
+        done = 0
+        while True:
+            part = self._ready[:, : frames - done]
+            mix[:, done : done + part.shape[1]] += part
+            done += part.shape[1]
+            self._ready = self._ready[:, part.shape[1] :]
+            if done == frames:
+                break
+            self._ready = self._answer(min(len(self._waiting) // self._hop * HOP, MOST))
+        if send is None:
+            self._awake -= frames
+            if self._awake <= 0:  # long inaudible, and on its way to the slow arithmetic of denormal numbers
+                self._clear()
+
+    def _answer(self, slow: int) -> np.ndarray:
+        fast = slow * self._factor
+        self._down.inlet(fast)[0], self._waiting = self._waiting[:fast], self._waiting[fast:]
+        source, heard = self._down.convert(fast)[0], self._up.inlet(slow)
+        for start in range(0, slow, STEP):
+            np.matmul(
+                self._spread, self._network.step(source[start : start + STEP]), out=heard[:, start : start + STEP]
+            )
+        return self._up.convert(slow)
+
+    def hush(self, samples: int) -> None:
+        """Fade over these samples, which are fewer than a hop, and forget the rest."""
+        tail = np.zeros_like(self._silence)
+        self.add(None, tail[:, :samples])
+        tail[:, :samples] *= fall(samples)
+        self._clear()
+        self._ready, self._awake = tail, self._hop
+
+
+class Network:
+    """Every delay loses as much as its length deserves, so all of the response lies on one exponential."""
+
+    def __init__(self, rate: float, room: Room) -> None:
+        chance, lines = np.random.default_rng(16), np.arange(LINES)
+        self._decay_samples = room.seconds * rate
+        self._stages = []
+        for tracks, longest in zip((1, LINES), DIFFUSION, strict=True):
+            delays = chance.permutation((lines + chance.random(LINES)) * longest / LINES).astype(int)
+            tape = Tape(tracks, longest, STEP)
+            matrix = (_scatter(chance) * self._left_after(delays)).astype(np.float32)
+            self._stages.append((tape, tape.taps(lines % tracks, delays), matrix))
+        delays = (STEP * (LONGEST_LINE / STEP) ** ((lines + chance.random(LINES)) / LINES)).astype(int)
+        treble = self._left_after(delays) ** (1 / np.interp(room.brightness, (0, 1), TREBLE_RING) - 1)
+        late = _two_tap_share(treble, min(TREBLE_HZ / rate, 0.4))
+        feedback = _scatter(chance) * self._left_after(delays)
+        self._feedback = np.hstack((feedback * (1 - late), feedback * late)).astype(np.float32)
+        self._loop = Tape(LINES, LONGEST_LINE + 1, STEP)
+        self._loop_taps = self._loop.taps(np.r_[lines, lines], np.r_[delays, delays + 1])
+        self._through = np.prod([np.sum(matrix**2) / LINES for _, _, matrix in self._stages]) * LINES
+        self._kept = np.mean(self._left_after(delays) ** 2)
+
+    def _left_after(self, delays: np.ndarray) -> np.ndarray:
+        return 10 ** (-3 * delays / self._decay_samples)
+
+    def energy(self) -> float:
+        """What one line carries in all, for a unit of energy in the bass."""
+        return float(self._through / LINES / (1 - self._kept))
+
+    def step(self, source: np.ndarray) -> np.ndarray:
+        """(LINES, samples) of reverberation for at most STEP samples of source."""
+        samples = len(source)
+        for tape, taps, matrix in self._stages:
+            tape.advance(samples)[:] = source
+            source = np.dot(matrix, tape.read(taps, samples))
+        lines = self._loop.advance(samples)
+        return np.add(source, np.dot(self._feedback, self._loop.read(self._loop_taps, samples)), out=lines)
+
+    def clear(self) -> None:
+        for tape in self._loop, *(stage[0] for stage in self._stages):
+            tape.clear()
+
+
+def _scatter(chance: np.random.Generator) -> np.ndarray:
+    """A Hadamard matrix, shuffled: it loses nothing, and sends each line equally to all."""
+    lines = np.arange(LINES)
+    hadamard = (-1.0) ** np.bitwise_count(lines[:, None] & lines) / np.sqrt(LINES)
+    return chance.permutation(hadamard) * chance.choice((-1, 1), LINES) * chance.choice((-1, 1), (LINES, 1))
+
+
+def _spread(channels: int) -> np.ndarray:
+    """Each channel's own blend of the lines. Any sixteen in a row are uncorrelated."""
+    chance = np.random.default_rng(2)
+    return np.vstack([_scatter(chance) for _ in range(0, channels, LINES)])[:channels].astype(np.float32)
+
+
+def _two_tap_share(gain: np.ndarray, frequency: float) -> np.ndarray:
+    """The b for which (1 - b) x[n] + b x[n - 1] comes nearest to `gain` at `frequency`, in cycles a sample."""
+    product = (1 - gain**2) / (2 - 2 * np.cos(2 * np.pi * frequency))
+    return (1 - np.sqrt(np.maximum(1 - 4 * product, 0))) / 2
+
+
+def _dulled(response: np.ndarray, rate: int, brightness: float) -> np.ndarray:
+    corner = TONE_HZ[0] * (TONE_HZ[1] / TONE_HZ[0]) ** brightness
+    one_pole = np.exp(-2 * np.pi * corner / rate * np.arange(len(response) // TAPS * 4))
+    return np.convolve(response, one_pole / one_pole.sum())
