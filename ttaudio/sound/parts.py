@@ -1,5 +1,6 @@
 """What a patch is written with: its base class, the call it is given, and parts that stay in tune and in level."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ import pyo
 
 TOP = 0.45  # the highest frequency played, as a share of the sample rate
 HEARD_SECONDS = 0.5  # a struck sound is as loud as the energy it has in this time
-USUAL_CALL_SECONDS = 0.25
+USUAL_ENERGY = 0.135  # about that of a unit sine held for a quarter of a second
 RUNG_OUT = 10 ** (-54 / 20)  # where a struck call ends, against its strongest mode
-MODE_FLOOR = 10 ** (-66 / 20)  # where one mode is no longer computed
+MODE_FLOOR = 10 ** (-74 / 20)  # where one mode is no longer computed
 RESONATOR_GAIN = 0.01  # pyo.ComplexRes's answer to a unit impulse
 NEPERS_IN_60_DB = math.log(1000)
 WAVE_SAMPLES = 2048
 MAX_HARMONICS = 64
+BEATING_HZ = 12
+
+Mode = tuple[float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +71,12 @@ class Modes:
         self._chunk_seconds = self._bank.getBufferSize() / self._bank.getSamplingRate()
         self._streams = [mode._getStream() for mode in self._modes]
 
-    def strike(self, modes: Sequence[tuple[float, float, float]]) -> float:
-        """Ring each (Hz, amplitude, seconds to fall 60 dB), together at the standard loudness. Returns the length."""
+    def strike(self, modes: Sequence[Mode], level: float = 1) -> float:
+        """Ring each (Hz, amplitude, seconds to fall 60 dB), in all `level` times as loud as usual. Returns the length."""
         modes = [(hz, size, ring / NEPERS_IN_60_DB) for hz, size, ring in modes if hz < self._top and size]
         if not modes:
             return 0
-        energy = sum(
-            loudness(hz) * size * size * decay / 2 * -math.expm1(-2 * HEARD_SECONDS / decay)
-            for hz, size, decay in modes
-        )
-        scale = math.sqrt(USUAL_CALL_SECONDS / energy) / RESONATOR_GAIN
+        scale = level * math.sqrt(USUAL_ENERGY / _heard_energy(modes)) / RESONATOR_GAIN
         strongest = max(abs(size) for _, size, _ in modes)
         longest = 0.0
         for mode, (hz, size, decay) in zip(self._modes, modes, strict=False):
@@ -98,6 +98,19 @@ class Modes:
             mode.setDecay(self._chunk_seconds / 12)
             mode.stop(self._chunk_seconds / 2)
         return bool(ringing)
+
+
+def _heard_energy(modes: Sequence[Mode]) -> float:
+    """Of (Hz, amplitude, time constant). Neighbours in the list that beat slowly add up in phase."""
+    energy, last_hz, last_size, last_decay = 0.0, -math.inf, 0.0, 1.0
+    for hz, size, decay in modes:
+        share = size * decay / 4 * -math.expm1(-2 * HEARD_SECONDS / decay)
+        if abs(hz - last_hz) < BEATING_HZ:
+            dying = complex(1 / decay + 1 / last_decay, 2 * math.pi * (hz - last_hz))
+            share += last_size * ((1 - cmath.exp(-dying * HEARD_SECONDS)) / dying).real
+        energy += loudness(hz) * size * share
+        last_hz, last_size, last_decay = hz, size, decay
+    return energy
 
 
 class Wave(pyo.Osc):

@@ -16,7 +16,7 @@ from ttaudio.sound.tone import Tone
 from ttaudio.sound.voices import Player, Voice
 
 VOICES_PER_MEMBER, FEWEST_VOICES, MOST_VOICES = 3, 12, 32  # for each patch
-USUAL_STRENGTH, USUAL_GAIN = 0.6, 0.165  # three such calls a second come to -20 LUFS
+USUAL_STRENGTH, USUAL_GAIN = 0.6, 0.172  # three such calls a second come to -20 LUFS
 STRENGTH_DB = 18  # from strength 0 to 1
 DRIFT_CENTS = 1.5
 SHORTEST_FADE, LAST_FADE, STEAL_FADE = 0.002, 0.03, 0.008

@@ -37,7 +37,7 @@ class Player:
         for _ in range(1 + rate // CHUNK // 50):  # past the server's own fade-in
             self._process()
         address = int(self._runner.getOutputAddr(), 16)
-        self.chunk = np.frombuffer((ctypes.c_float * CHUNK).from_address(address), np.float32)
+        self.chunk = np.ctypeslib.as_array((ctypes.c_float * CHUNK).from_address(address))
 
     @staticmethod
     def _boot(rate: int) -> pyo.Server:
