@@ -1,0 +1,14 @@
+import getpass
+import sys
+from pathlib import Path
+from typing import Any
+
+from ttaudio.cli.live_command import live_command
+
+
+@live_command(unattended=True)
+def service(plan: Any, page: dict[str, Any]) -> None:
+    """Print a systemd service that runs `gallery`, with these options, at boot."""
+    from ttaudio.live.systemd import unit
+
+    print(unit([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end="")

@@ -1,0 +1,127 @@
+"""`play`, `gallery` and `service` take the same options."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ttaudio.cli import live_options as live
+from ttaudio.cli import options
+from ttaudio.errors import UserError
+
+if TYPE_CHECKING:
+    from ttaudio.live.plan import Plan
+
+
+Act = Callable[["Plan", dict[str, Any]], None]
+
+
+def live_command(*, unattended: bool) -> Callable[[Act], Callable[..., None]]:
+    """Makes a command of a function that takes the plan and the page's options."""
+    return lambda act: _command(act, unattended)
+
+
+def _command(act: Act, unattended: bool) -> Callable[..., None]:
+    def command(
+        preset: options.Preset = "forest",
+        device: live.Device = None,
+        outputs: live.Outputs = None,
+        mic: live.Mic = None,
+        inputs: live.Inputs = None,
+        rate: options.Rate = None,
+        block: live.Block = None,
+        midi: live.Midi = None,
+        midi_out: live.MidiOut = None,
+        learn: live.Learn = None,
+        clock_in: live.ClockIn = False,
+        clock_out: live.ClockOut = False,
+        link: live.Link = False,
+        osc_out: live.OscOut = None,
+        osc_in: live.OscIn = None,
+        osc_allow: live.OscAllow = None,
+        record: live.Record = None,
+        record_inputs: live.RecordInputs = False,
+        wait: live.Wait = False,
+        following: live.Next = None,
+        port: live.Port = None,
+        host: live.Host = "127.0.0.1",
+        token: live.Token = None,
+        duration: options.Duration = None,
+        seed: options.Seed = None,
+        agents: options.Agents = None,
+        no_learning: options.NoLearning = False,
+        events: options.Events = None,
+        memory: options.Memory = None,
+        venue: options.Venue = None,
+        settings: options.Set = None,
+        patches: options.Patches = None,
+    ) -> None:
+        from ttaudio.live.plan import Plan
+        from ttaudio.settings.library import load_preset, user_folder
+        from ttaudio.settings.venue import local_venue
+
+        place = local_venue(
+            venue,
+            {
+                "audio.output": device,
+                "audio.outputs": live.channel_list(outputs),
+                "audio.input": mic,
+                "audio.inputs": live.channel_list(inputs),
+                "audio.rate": rate,
+                "audio.block": block,
+                "midi.input": midi,
+                "midi.output": midi_out,
+                "midi.clock_in": clock_in or None,
+                "midi.clock_out": clock_out or None,
+                "link": link or None,
+                "osc.output": osc_out,
+                "osc.input": osc_in,
+                "osc.allow": osc_allow,
+            },
+        )
+        if place.audio.input is None and inputs:
+            raise UserError("--inputs chooses the microphone's channels. Add --mic to open it.")
+        if place.midi.input is None and (learn or place.midi.clock_in):
+            raise UserError("--learn and --clock-in need a MIDI input. Add --midi.")
+        if place.midi.output is None and place.midi.clock_out:
+            raise UserError("--clock-out needs a MIDI output. Add --midi-out.")
+        if place.link and place.midi.clock_in:
+            raise UserError("The agents can follow only one clock. Choose --link or --clock-in.")
+        plan = Plan(
+            preset=load_preset(preset, agents=agents, settings=settings or ()),
+            set_list=_set_list(preset, following),
+            venue=place,
+            venue_path=venue,
+            seed=options.or_new(seed),
+            duration=duration,
+            learning=not no_learning,
+            patch_folders=(*filter(None, [patches]), user_folder("patches")),
+            unattended=unattended,
+            wait=wait,
+            learn=tuple(map(_lesson, learn or ())),
+            events=events,
+            memory=memory,
+            record=record,
+            record_inputs=record_inputs,
+        )
+        plan.check()
+        act(plan, {"host": host, "port": port, "token": token})
+
+    command.__name__, command.__doc__ = act.__name__, act.__doc__
+    return command
+
+
+def _set_list(first: str, following: list[str] | None) -> tuple[str, ...]:
+    from ttaudio.settings.library import load_preset, preset_paths
+
+    for name in following or ():
+        load_preset(name)  # a mistake is better found before the show
+    names = list(preset_paths())
+    at = names.index(first) if first in names else -1
+    return first, *(following or (*names[at + 1 :], *names[: max(at, 0)]))
+
+
+def _lesson(text: str) -> tuple[str, float | None]:
+    name, equals, value = text.partition("=")
+    try:
+        return name, float(value) if equals else None
+    except ValueError as error:
+        raise UserError(f"--learn {text} has no number after its =. Write it like --learn mute=3.") from error

@@ -1,0 +1,45 @@
+"""Options of the commands that open devices. Each changes a setting of the venue for one run."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ttaudio.errors import UserError
+
+
+def channel_list(text: str | None) -> tuple[int, ...] | None:
+    """`3`, `3,4` or `1-8`."""
+    if text is None:
+        return None
+    channels: list[int] = []
+    for part in text.split(","):
+        first, dash, last = part.strip().partition("-")
+        last = last if dash else first
+        if not (first.isdecimal() and last.isdecimal() and len(first + last) < 7 and int(first) <= int(last)):
+            raise UserError(f"{text!r} is not a list of channels. Write it like 3 or 3,4 or 1-8.")
+        channels += range(int(first), int(last) + 1)
+    return tuple(channels)
+
+
+Device = Annotated[str | None, typer.Option(metavar="NAME", help="Part of the sound card's name.")]
+Mic = Annotated[str | None, typer.Option(metavar="[NAME]", help="Listen to a microphone: the default, or by name.")]
+Inputs = Annotated[str | None, typer.Option(metavar="LIST", help="Input channels, such as 3. Default: the first two.")]
+Outputs = Annotated[str | None, typer.Option(metavar="LIST", help="Output channels, such as 3,4 or 1-8.")]
+Block = Annotated[int | None, typer.Option(min=32, max=4096, metavar="FRAMES", help="Block size. Default: 256.")]
+Midi = Annotated[str | None, typer.Option(metavar="[NAME]", help="Listen to MIDI: every port, or by name.")]
+MidiOut = Annotated[str | None, typer.Option(metavar="[NAME]", help="Send the calls as MIDI notes.")]
+ClockIn = Annotated[bool, typer.Option("--clock-in", help="Follow MIDI clock, start and stop.")]
+ClockOut = Annotated[bool, typer.Option("--clock-out", help="Send MIDI clock, start and stop.")]
+Link = Annotated[bool, typer.Option("--link", help="Join the Ableton Link session on the network.")]
+OscOut = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send the events as OSC.")]
+OscIn = Annotated[str | None, typer.Option(metavar="[HOST:]PORT", help="Receive controls and calls as OSC.")]
+OscAllow = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Another machine that may send OSC.")]
+Learn = Annotated[list[str] | None, typer.Option(metavar="CONTROL[=VALUE]", help="Map the next controller you move.")]
+Next = Annotated[list[str] | None, typer.Option("--next", metavar="PRESET", help="The set list. Default: all presets.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Stay paused until the `start` control.")]
+Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the mix as WAV, and the events beside it.")]
+RecordInputs = Annotated[bool, typer.Option("--record-inputs", help="Record the microphone and MIDI too.")]
+Port = Annotated[int | None, typer.Option(min=0, max=65_535, metavar="N", help="The page's port.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where the page listens. Off loopback it needs a token.")]
+Token = Annotated[str | None, typer.Option(metavar="WORD", envvar="TTAUDIO_TOKEN", help="The page's token.")]

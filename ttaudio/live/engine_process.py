@@ -1,0 +1,137 @@
+"""The process in which the engine has the sound card to itself."""
+
+import gc
+import threading
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from ttaudio.engine import Engine, Setup
+from ttaudio.io import devices
+from ttaudio.io.devices import DeviceError, NoSoundCard, Route
+from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
+from ttaudio.live.plan import Job, UnusableMemory
+from ttaudio.live.player import Player
+from ttaudio.live.waiting import wait_for
+
+NO_CARD = -1
+POLL = 0.01
+LAST_FADE = 0.3  # when the parent has gone
+
+
+def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
+    orders: list[tuple] = []
+    output = wait_for(lambda: _output(job), parent, orders) if job.patient else _output(job)
+    if output is None:
+        return
+    microphone = _own_microphone(job, output)
+    setup = _setup(job, output, microphone)
+    engine = _engine(job, setup)
+    player = Player(engine, setup, output, microphone, (midi, far_microphone))
+    player.orders.extend([("stream", job.streaming), *orders])
+    player.latency = job.venue.latency.audio
+    gc.collect()
+    gc.freeze()  # later collections then have next to nothing to walk
+    midi.clear()
+    far_microphone.clear()
+    hurry()
+    if output.index == NO_CARD:
+        threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
+    else:
+        stream = devices.open_stream(output, microphone, setup.block, player.duplex if microphone else player.playback)
+        player.latency += stream.latency[1] if microphone else stream.latency
+        stream.start()
+    card = None if output.index == NO_CARD else output.name
+    parent.send("started", card, microphone and microphone.name, setup.rate, player.latency)
+    try:
+        _relay(parent, player, engine)
+    except Orphaned:
+        player.orders.append(("stop", LAST_FADE))
+        time.sleep(LAST_FADE + 0.1)
+        raise
+    time.sleep(max(player.latency, 0) + setup.block / setup.rate)  # the last block is still on its way
+    for result in player.results:
+        parent.send(*result)
+    parent.send("memory", engine.memory())
+    parent.send("finished")
+
+
+def _output(job: Job) -> Route:
+    audio, space = job.venue.audio, job.venue.space
+    try:
+        return devices.output_route(audio, space)
+    except NoSoundCard:
+        if audio.output or job.needs_card:
+            raise
+        return Route(NO_CARD, "", audio.rate or devices.RATE, tuple(range(1, space.count + 1)))
+
+
+def _own_microphone(job: Job, output: Route) -> Route | None:
+    """One on the sound card shares its stream and its clock. Any other gets a process of its own."""
+    if job.venue.audio.input is None:
+        return None
+    try:
+        route = devices.input_route(job.venue.audio, output.name, output.rate)
+    except DeviceError:
+        if job.patient:
+            return None
+        raise
+    return route if (route.index, route.rate) == (output.index, output.rate) else None
+
+
+def _setup(job: Job, output: Route, microphone: Route | None) -> Setup:
+    venue, audio, loudspeakers = job.venue, job.venue.audio, len(output.channels)
+    if loudspeakers != venue.space.count:
+        venue = venue.model_copy(update={"space": venue.space.model_copy(update={"channels": loudspeakers})})
+    setup = Setup(
+        rate=output.rate,
+        block=audio.block,
+        seed=job.seed,
+        duration=job.duration,
+        learning=job.learning,
+        venue=venue,
+        patch_folders=job.patch_folders,
+    )
+    if audio.input is None:
+        return setup
+    inputs = microphone.channels if microphone else audio.inputs or devices.DEFAULT_INPUTS
+    return replace(setup, inputs=len(inputs), echo=loudspeakers if audio.echo else 0)
+
+
+def _engine(job: Job, setup: Setup) -> Engine:
+    try:
+        engine = Engine(job.preset, setup, job.memory)
+    except Exception as error:
+        if job.memory is None:
+            raise
+        Engine(job.preset, setup)  # raises again unless the memory is to blame
+        raise UnusableMemory(str(error)) from error
+    for name, value in job.controls:
+        engine.control(name, value)
+    if job.fade_in:
+        engine.fade(0, 0)
+        engine.fade(1, job.fade_in)
+    return engine
+
+
+def _relay(parent: Parent, player: Player, engine: Engine) -> None:
+    """Only results keep the supervisor content, and only blocks that were played give results."""
+    while not engine.finished:
+        player.orders.extend(parent.receive(POLL))
+        if player.error:
+            raise player.error
+        while player.results:
+            parent.send(*player.results.popleft())
+
+
+def _run_on_timer(player: Player, output: Route, block: int) -> None:
+    unheard, due = np.zeros((block, output.width), np.float32), time.monotonic()
+    while True:
+        player.playback(unheard, block, None, None)
+        due = max(due + block / output.rate, time.monotonic() - 0.25)
+        time.sleep(max(due - time.monotonic(), 0))
+
+
+if __name__ == "__main__":
+    run_child(work)

@@ -1,0 +1,137 @@
+"""The audio callback: feeds the engine, block by block. Nothing here waits, prints or touches the disk."""
+
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from ttaudio.engine import Engine, Setup
+from ttaudio.hearing.heard import Message
+from ttaudio.io.devices import Route
+from ttaudio.io.drift import Bridge
+from ttaudio.live.channel import Wire
+
+REPORTS = 15  # a second
+MEMORY_INTERVAL = 10
+CLOCK_WINDOW = 0.25  # seconds of callbacks from which the stream's clock is placed on the system's
+ORDERS_PER_BLOCK = 32
+DEAD_AFTER = 3  # seconds of nothing but zeros
+
+
+class Player:
+    """Other threads only append to `orders` and take from `results`. A `stamp` is a `time.monotonic()`."""
+
+    def __init__(
+        self, engine: Engine, setup: Setup, output: Route, microphone: Route | None, wires: tuple[Wire, Wire]
+    ) -> None:
+        self.orders: deque[tuple] = deque(maxlen=4096)
+        self.results: deque[tuple] = deque(maxlen=4096)
+        self.error: Exception | None = None
+        self.latency = 0.0  # from a callback until its first sample is heard
+        self._engine, self._setup = engine, setup
+        self._midi, self._far_microphone = wires
+        self._outputs = output.columns
+        self._inputs = microphone.columns if microphone else None
+        self._bridge: Bridge | None = None
+        self._bridged_rate = 0
+        self._period = setup.block / setup.rate
+        self._origins: deque[float] = deque(maxlen=max(2, round(CLOCK_WINDOW / self._period)))
+        self._origin = 0.0  # the stamp at which the stream's time was 0
+        self._no_input = np.zeros((setup.block, setup.inputs), np.float32)
+        self._played = np.zeros((setup.block, len(output.channels)), np.float32)
+        self._messages: list[Message] = []
+        self._streaming = False
+        self._loads: list[float] = []
+        self._dropouts = 0
+        self._last_signal = self._next_report = 0.0
+        self._next_memory = MEMORY_INTERVAL
+
+    @property
+    def time(self) -> float:
+        return self._engine.position / self._setup.rate
+
+    def duplex(self, captured: np.ndarray | None, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        output.fill(0)
+        if self.error or self._engine.finished:
+            return
+        try:
+            stamp = time.monotonic()
+            self._dropouts += bool(status and status.output_underflow)
+            output[:, self._outputs] = self._block(captured, stamp)
+            self._loads.append((time.monotonic() - stamp) / self._period)
+        except Exception as error:  # PortAudio would swallow it and leave us alive and silent
+            self.error = error
+
+    def playback(self, output: np.ndarray, frames: int, times: Any, status: Any) -> None:
+        self.duplex(None, output, frames, times, status)
+
+    def obey(self, *message: Any) -> None:
+        match message:
+            case "control", name, value:
+                self._engine.control(name, value)
+            case "note", stamp, data, port:
+                # A block's delay for every note keeps the spacing between them.
+                late = min(max(stamp - self._origin + self._period - self.time, 0), self._period * 0.999)
+                self._messages.append(Message(self.time + late, data, port))
+            case "sent", stamp, data:
+                self._engine.sent(Message(stamp - self._origin, data))
+            case "sync", stamp, beat, tempo:
+                behind = self._setup.venue.latency.sync
+                self._engine.sync(beat=beat, time=stamp + behind - self._origin - self.latency, tempo=tempo)
+            case "stream", wanted:
+                self._streaming = wanted
+            case "stop", seconds:
+                self._engine.fade_out(seconds)
+
+    def _block(self, captured: np.ndarray | None, stamp: float) -> np.ndarray:
+        # A callback can be late but never early, so the earliest of the recent ones tells the true time.
+        self._origins.append(stamp - self.time)
+        self._origin = min(self._origins)
+        for _ in range(min(len(self.orders), ORDERS_PER_BLOCK)):
+            self.obey(*self.orders.popleft())
+        midi = self._setup.venue.midi
+        if midi.input is not None or midi.output is not None:
+            for order in self._midi.receive(ORDERS_PER_BLOCK):
+                self.obey(*order)
+        microphone = self._microphone(captured, stamp)
+        messages, self._messages = sorted(self._messages, key=lambda message: message.time), []
+        start = self.time
+        mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
+        self._played = mix.copy()
+        if self._streaming:
+            self.results.append(("block", start, self._played, microphone, messages))
+        if events:
+            self.results.append(("events", self._origin + self.latency, events))
+            if midi.output is not None:
+                self._midi.send(self._origin + self.latency, events)
+        self._report()
+        return mix
+
+    def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
+        if not self._setup.inputs:
+            return None
+        samples = self._bridged(stamp) if captured is None else np.ascontiguousarray(captured[:, self._inputs])
+        if samples.any():
+            self._last_signal = self.time
+        return samples
+
+    def _bridged(self, stamp: float) -> np.ndarray:
+        for arrived, rate, channels, data in self._far_microphone.receive():
+            if not self._bridge or rate != self._bridged_rate:
+                self._bridge = Bridge(rate, self._setup.rate, self._setup.inputs, self._setup.block)
+                self._bridged_rate = rate
+            samples = self._no_input.copy()
+            samples[:, :channels] = np.frombuffer(data, np.float32).reshape(-1, channels)
+            self._bridge.push(samples, arrived)
+        return self._bridge.pull(stamp) if self._bridge else self._no_input
+
+    def _report(self) -> None:
+        if self.time >= self._next_report or self._engine.finished:
+            self._next_report = self.time + 1 / REPORTS
+            dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
+            self.results.append(("report", self._engine.state(), self._loads, self._dropouts, dead))
+            self._loads, self._dropouts = [], 0
+        elif self.time >= self._next_memory:
+            self._next_memory += MEMORY_INTERVAL
+            self.results.append(("memory", self._engine.memory()))

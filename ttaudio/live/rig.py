@@ -1,0 +1,141 @@
+"""Everything around the engine that may come and go while it plays: MIDI ports, a microphone, OSC and Link."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any
+
+from ttaudio.errors import UserError
+from ttaudio.io.controllers import check_target
+from ttaudio.io.link import Link
+from ttaudio.io.osc import OscOut
+from ttaudio.live.disk import Disk
+from ttaudio.live.health import Health
+from ttaudio.live.plan import Plan
+from ttaudio.live.supervisor import Child
+from ttaudio.settings.venue import Controller, default_venue_path, update_venue
+
+log = logging.getLogger(__name__)
+
+
+class Rig:
+    def __init__(self, plan: Plan, health: Health, disk: Disk, control: Callable[[str, float | None], None]) -> None:
+        self._plan, self._venue, self._health, self._disk, self._control = plan, plan.venue, health, disk, control
+        self._closing = ExitStack()
+        pairs = [socket.socketpair(type=socket.SOCK_DGRAM) for _ in range(2)]
+        self.wires, (midi, microphone) = zip(*(map(self._closing.enter_context, pair) for pair in pairs), strict=True)
+        self.midi = Child("midi", self._from_midi, [midi])
+        self.microphone = Child("microphone", self._from_microphone, [microphone])
+        self.lessons = list(plan.learn)  # the controls that are waiting for a controller to be moved
+        self.link: Link | None = None
+        self.failed: asyncio.Future[None] = asyncio.Future()  # with what stops `play` from beginning
+        self._osc: OscOut | None = None
+        self._tasks: dict[Child, asyncio.Task] = {}
+        self._piece: tuple[list[str], bool] = ([], False)
+        self._midi_has_worked = False
+
+    def open(self) -> None:
+        if self._venue.osc.output:
+            self._osc = self._closing.enter_context(closing(OscOut(self._venue.osc.output)))
+        if self._venue.link:
+            self.link = self._closing.enter_context(closing(Link(self._plan.preset.clock.tempo)))
+        self.renew_midi()
+
+    async def close(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        self._closing.close()
+
+    def renew_midi(self) -> None:
+        """Ports on a JACK server that has gone stay dead and still claim to be open."""
+        if self._venue.midi.input is not None or self._venue.midi.output is not None:
+            self._keep(self.midi, lambda: self._venue)
+
+    def open_microphone(self, rate: int) -> None:
+        self._keep(self.microphone, lambda: (self._venue.audio, rate))
+
+    def begin(self, choirs: list[str], paused: bool) -> None:
+        self._piece = choirs, paused
+        self.midi.send("begin", *self._piece)
+
+    def end(self) -> None:
+        """The engine has stopped, for whatever reason."""
+        self.midi.send("silence")
+        if self.microphone in self._tasks:
+            self._tasks[self.microphone].cancel()
+        self._health.report("microphone", None)
+
+    def pass_on(self, origin: float, event: dict[str, Any]) -> None:
+        """`origin` is when the stream's time 0 was heard."""
+        if self._osc:
+            heard = origin + event["time"] + self._venue.latency.osc
+            asyncio.get_running_loop().call_at(heard, self._osc.send, event)
+        if self.link and event["type"] == "control" and event["name"] == "tempo":
+            self.link.propose(event["value"])
+
+    def learn(self, control: str | None, value: float | None = None) -> None:
+        """Map the next controller that moves to `control`. None gives up."""
+        if control is not None:
+            check_target(control, value)
+            if self._venue.midi.input is None:
+                raise UserError("No MIDI input is open. Start again with --midi.")
+        self.lessons = [] if control is None else [(control, value)]
+        self._ask()
+
+    def _ask(self) -> None:
+        self.midi.send("learn", self.lessons[0] if self.lessons else None)
+        if self.lessons:
+            log.info("Move the controller for %s.", self.lessons[0][0])
+
+    def _keep(self, child: Child, job: Callable[[], Any]) -> None:
+        self._tasks[child] = asyncio.create_task(self._keep_running(child, job, self._tasks.get(child)))
+
+    async def _keep_running(self, child: Child, job: Callable[[], Any], earlier: asyncio.Task | None) -> None:
+        if earlier:
+            if not earlier.cancelling():
+                earlier.cancel()
+            await asyncio.wait([earlier])
+        while True:
+            outcome = await child.run(job())
+            self._health.devices.update([("midi", []) if child is self.midi else ("input", None)])
+            if outcome.refusal:
+                self._trouble(child, str(outcome.refusal))
+            await asyncio.sleep(child.pause)
+
+    def _trouble(self, child: Child, problem: str | None) -> None:
+        if problem and child is self.midi and not (self._plan.unattended or self._midi_has_worked):
+            if not self.failed.done():
+                self.failed.set_exception(UserError(problem))
+        else:
+            self._health.report(child.name, problem)
+
+    def _from_microphone(self, kind: str, detail: Any) -> None:
+        self._health.devices["input"] = detail if kind == "started" else None
+        self._trouble(self.microphone, None if kind == "started" else str(detail))
+
+    def _from_midi(self, *message: Any) -> None:
+        match message:
+            case "started" | "ports" as kind, connected, missing:
+                self._health.devices["midi"] = connected
+                self._trouble(self.midi, " ".join(missing) or None)
+                self._midi_has_worked |= not missing
+                if kind == "started":
+                    self.begin(*self._piece)
+                    self._ask()
+            case "control", name, value:
+                self._control(name, value)
+            case "learned", controllers:
+                self._keep_controllers(controllers)
+
+    def _keep_controllers(self, controllers: tuple[Controller, ...]) -> None:
+        midi = self._venue.midi.model_copy(update={"controllers": controllers})
+        self._venue = self._venue.model_copy(update={"midi": midi})
+        path, new = self._plan.venue_path or default_venue_path(), controllers[-1]
+        tables = [controller.model_dump(exclude_defaults=True) for controller in controllers]
+        self._disk.write("the venue", update_venue, path, {"midi.controllers": tables})
+        log.info("%s is now %s %d on channel %d, in %s.", new.control, new.kind, new.number, new.channel, path)
+        del self.lessons[:1]
+        self._ask()
