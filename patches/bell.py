@@ -5,6 +5,7 @@ from ttaudio.sound.parts import Call, Modes, Patch
 
 class Bell(Patch):
     release = 1.6
+    treble = 10_000
 
     def __init__(self) -> None:
         self.bars = Modes(10)

@@ -8,6 +8,7 @@ LONGEST_SONG = 2  # seconds
 class Bird(Patch):
     attack = 0.006
     release = 0.12
+    treble = 10_000
 
     def __init__(self) -> None:
         self.pitch, self.breath = Line(), Line()

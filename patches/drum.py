@@ -9,6 +9,7 @@ SLAP_HZ = 900, 1370, 1950, 2730, 3600
 
 class Drum(Patch):
     release = None
+    treble = 6_500
 
     def __init__(self) -> None:
         self.pitch, self.decay = Line(), Line()

@@ -5,6 +5,7 @@ from ttaudio.sound.parts import Call, Patch, Wave
 
 class Glass(Patch):
     release = 0.8
+    treble = 6_500
 
     def __init__(self) -> None:
         self.rim = Wave(mul=0.76).out()

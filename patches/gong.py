@@ -17,6 +17,7 @@ STRUCK = (
 class Gong(Patch):
     attack = 0.012  # a padded beater
     release = None
+    treble = 6_500
 
     def __init__(self) -> None:
         self.gong = Modes(2 + 2 * len(BLOOMING) + len(STRUCK))

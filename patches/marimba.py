@@ -5,6 +5,7 @@ from ttaudio.sound.parts import Call, Modes, Patch
 
 class Marimba(Patch):
     release = None
+    treble = 6_500
 
     def __init__(self) -> None:
         self.bar = Modes(6)

@@ -8,6 +8,7 @@ from ttaudio.sound.parts import Call, Line, Patch, Wave
 class Marmoset(Patch):
     attack = 0.02
     release = 0.07
+    treble = 10_000
 
     def __init__(self) -> None:
         self.glide, self.depth, self.swell = Line(), Line(), Line()

@@ -10,6 +10,7 @@ STIFFNESS = 4e-5  # sharpens the upper harmonics
 
 class String(Patch):
     release = 0.9
+    treble = 6_500
 
     def __init__(self) -> None:
         self.string = Modes(MOST_HARMONICS + 2)

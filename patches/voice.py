@@ -18,6 +18,7 @@ WIDTHS = np.array([[110], [130], [190], [260], [400]])
 class Voice(Patch):
     attack = 0.035
     release = 0.18
+    treble = 6_500
 
     def __init__(self) -> None:
         self.glide, self.depth, self.closed, self.open = Line(), Line(), Line(), Line()

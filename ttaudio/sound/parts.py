@@ -10,11 +10,11 @@ from random import Random
 import numpy as np
 import pyo
 
-TOP = 0.45  # the highest frequency played, as a share of the sample rate
+TOP = 0.42  # the highest frequency played, as a share of the sample rate
 HEARD_SECONDS = 0.5  # a struck sound is as loud as the energy it has in this time
 USUAL_ENERGY = 0.135  # about that of a unit sine held for a quarter of a second
-RUNG_OUT = 10 ** (-54 / 20)  # where a struck call ends, against its strongest mode
-MODE_FLOOR = 10 ** (-74 / 20)  # where one mode is no longer computed
+RUNG_OUT = 10 ** (-50 / 20)  # where a struck call ends, against its strongest mode
+MODE_FLOOR = 10 ** (-68 / 20)  # where one mode is no longer computed
 RESONATOR_GAIN = 0.01  # pyo.ComplexRes's answer to a unit impulse
 NEPERS_IN_60_DB = math.log(1000)
 WAVE_SAMPLES = 2048
@@ -46,6 +46,7 @@ class Patch:
 
     attack = 0.002  # seconds over which a call fades in
     release: float | None = 0.1  # seconds over which it fades once no longer held; None lets it ring
+    treble = 18_000.0  # the highest frequency it needs. A graph runs at no higher a sample rate than this asks for
 
     def play(self, call: Call) -> float | None:
         """Set the graph going. May return the seconds after which it has died away by itself."""

@@ -7,11 +7,13 @@ echoes. It runs near 16 kHz whatever the sample rate, since a hall returns littl
 import numpy as np
 
 from ttaudio.settings.preset import Room
+from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 from ttaudio.sound.sounding import fall
-from ttaudio.sound.tape import TAPS, Resampler, Tape, low_pass
+from ttaudio.sound.tape import Tape
 
 SLOW_RATE = 16_000
-LINES = 16
+FILTER_TAPS, CUTOFF = 16, 0.4
+LINES, DIFFUSERS = 16, 8
 HOP = 256  # slow samples gathered before any is processed; this is also the room's pre-delay
 STEP = 3 * HOP  # the most that go round the loop at once, and so its shortest line
 MOST = 4 * STEP
@@ -30,9 +32,11 @@ class Reverb:
         self._factor = factor = max(1, round(rate / SLOW_RATE))
         self._hop = HOP * factor
         self._network = Network(rate / factor, room)
-        self._down = Resampler(1, factor, 1, _dulled(low_pass(factor), rate, room.brightness), MOST)
-        self._up = Resampler(channels, 1, factor, low_pass(factor), MOST)
-        self._spread = _spread(channels) / np.sqrt(channels * self._network.energy(), dtype=np.float32)
+        response = low_pass(factor, FILTER_TAPS, CUTOFF)
+        dulled = _dulled(response, rate, room.brightness)
+        self._down = Resampler(polyphase(dulled, down=factor), 1, MOST * factor, down=factor)
+        self._up = Resampler(polyphase(response, up=factor), channels, MOST)
+        self._spread = _spread(channels) / np.sqrt(channels * self._network.energy, dtype=np.float32)
         self._silence = np.zeros((channels, self._hop), np.float32)
         self._rings = round((room.seconds * ASLEEP_DB / 60 + 0.3) * rate)
         self._clear()
@@ -66,12 +70,9 @@ class Reverb:
 
     def _answer(self, slow: int) -> np.ndarray:
         fast = slow * self._factor
-        self._down.inlet(fast)[0], self._waiting = self._waiting[:fast], self._waiting[fast:]
-        source, heard = self._down.convert(fast)[0], self._up.inlet(slow)
-        for start in range(0, slow, STEP):
-            np.matmul(
-                self._spread, self._network.step(source[start : start + STEP]), out=heard[:, start : start + STEP]
-            )
+        self._down.inlet[0, :fast], self._waiting = self._waiting[:fast], self._waiting[fast:]
+        lines = self._network.run(self._down.convert(fast)[0])
+        np.matmul(self._spread, lines, out=self._up.inlet[:, :slow])
         return self._up.convert(slow)
 
     def hush(self, samples: int) -> None:
@@ -87,43 +88,48 @@ class Network:
     """Every delay loses as much as its length deserves, so all of the response lies on one exponential."""
 
     def __init__(self, rate: float, room: Room) -> None:
-        chance, lines = np.random.default_rng(16), np.arange(LINES)
+        chance, lines, diffusers = np.random.default_rng(16), np.arange(LINES), np.arange(DIFFUSERS)
         self._decay_samples = room.seconds * rate
-        self._stages = []
-        for tracks, longest in zip((1, LINES), DIFFUSION, strict=True):
-            delays = chance.permutation((lines + chance.random(LINES)) * longest / LINES).astype(int)
-            tape = Tape(tracks, longest, STEP)
-            matrix = (_scatter(chance) * self._left_after(delays)).astype(np.float32)
-            self._stages.append((tape, tape.taps(lines % tracks, delays), matrix))
+        first, second = (_scattered(chance, *stage) for stage in zip((LINES, DIFFUSERS), DIFFUSION, strict=True))
+        self._source = Tape(1, DIFFUSION[0], MOST)
+        self._source_taps = self._source.taps(0 * lines, first)
+        self._diffuse = (_scatter(chance)[:DIFFUSERS] * self._left_after(first)).astype(np.float32)
+        inject = _scatter(chance)[:, :DIFFUSERS] * self._left_after(second)
+
         delays = (STEP * (LONGEST_LINE / STEP) ** ((lines + chance.random(LINES)) / LINES)).astype(int)
         treble = self._left_after(delays) ** (1 / np.interp(room.brightness, (0, 1), TREBLE_RING) - 1)
-        late = _two_tap_share(treble, min(TREBLE_HZ / rate, 0.4))
+        late = _two_tap_share(treble, min(TREBLE_HZ / rate, CUTOFF))
         feedback = _scatter(chance) * self._left_after(delays)
-        self._feedback = np.hstack((feedback * (1 - late), feedback * late)).astype(np.float32)
-        self._loop = Tape(LINES, LONGEST_LINE + 1, STEP)
-        self._loop_taps = self._loop.taps(np.r_[lines, lines], np.r_[delays, delays + 1])
-        self._through = np.prod([np.sum(matrix**2) / LINES for _, _, matrix in self._stages]) * LINES
-        self._kept = np.mean(self._left_after(delays) ** 2)
+        self._mix = np.hstack((feedback * (1 - late), feedback * late, inject)).astype(np.float32)
+        self._loop = Tape(LINES + DIFFUSERS, LONGEST_LINE + 1, MOST)
+        self._loop_taps = self._loop.taps(np.r_[lines, lines, LINES + diffusers], np.r_[delays, delays + 1, second])
+
+        entering = np.sum(inject**2 @ self._diffuse**2) / LINES
+        self.energy = float(entering / (1 - np.sum(feedback**2) / LINES))  # in a line, for a unit of it in the bass
 
     def _left_after(self, delays: np.ndarray) -> np.ndarray:
         return 10 ** (-3 * delays / self._decay_samples)
 
-    def energy(self) -> float:
-        """What one line carries in all, for a unit of energy in the bass."""
-        return float(self._through / LINES / (1 - self._kept))
-
-    def step(self, source: np.ndarray) -> np.ndarray:
-        """(LINES, samples) of reverberation for at most STEP samples of source."""
+    def run(self, source: np.ndarray) -> np.ndarray:
+        """(LINES, samples) of reverberation for at most MOST samples of source."""
         samples = len(source)
-        for tape, taps, matrix in self._stages:
-            tape.advance(samples)[:] = source
-            source = np.dot(matrix, tape.read(taps, samples))
-        lines = self._loop.advance(samples)
-        return np.add(source, np.dot(self._feedback, self._loop.read(self._loop_taps, samples)), out=lines)
+        self._source.advance(samples)[0] = source
+        tracks = self._loop.advance(samples)
+        for start in range(0, samples, STEP):
+            step = tracks[:, start : start + STEP]
+            ago, length = samples - start, step.shape[1]
+            np.matmul(self._diffuse, self._source.read(self._source_taps, ago, length), out=step[LINES:])
+            np.matmul(self._mix, self._loop.read(self._loop_taps, ago, length), out=step[:LINES])
+        return tracks[:LINES]
 
     def clear(self) -> None:
-        for tape in self._loop, *(stage[0] for stage in self._stages):
-            tape.clear()
+        self._source.clear()
+        self._loop.clear()
+
+
+def _scattered(chance: np.random.Generator, count: int, longest: int) -> np.ndarray:
+    """Delays that cover their span evenly but in no pattern."""
+    return chance.permutation((np.arange(count) + chance.random(count)) * longest / count).astype(int)
 
 
 def _scatter(chance: np.random.Generator) -> np.ndarray:
@@ -147,5 +153,5 @@ def _two_tap_share(gain: np.ndarray, frequency: float) -> np.ndarray:
 
 def _dulled(response: np.ndarray, rate: int, brightness: float) -> np.ndarray:
     corner = TONE_HZ[0] * (TONE_HZ[1] / TONE_HZ[0]) ** brightness
-    one_pole = np.exp(-2 * np.pi * corner / rate * np.arange(len(response) // TAPS * 4))
+    one_pole = np.exp(-2 * np.pi * corner / rate * np.arange(len(response) // 4))
     return np.convolve(response, one_pole / one_pole.sum())

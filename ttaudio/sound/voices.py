@@ -1,11 +1,13 @@
 """Runs pyo graphs, each on a clock of its own.
 
 A voice is computed a chunk at a time, counted from the start of its call and only when its samples are wanted. So a
-call starts on any sample, sounds the same at any block size, and an idle voice costs nothing.
+call starts on any sample, sounds the same at any block size, and an idle voice costs nothing. Each graph runs at the
+lowest whole fraction of the sample rate that carries its patch's treble.
 """
 
 import ctypes
 import math
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -13,94 +15,104 @@ import numpy as np
 import pyo
 
 from ttaudio.errors import UserError
-from ttaudio.sound.parts import Call, Modes, Patch
+from ttaudio.sound.parts import TOP, Call, Modes, Patch
 from ttaudio.sound.patches import blaming, load_patch
+from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 
 CHUNK = 1024
-WILD_RMS = 100  # a patch at the standard loudness is near 0.7
+FILTER_TAPS = 24  # enough to keep images of what is under TOP below -65 dB
+LEAST_TREBLE = 2000
+WILD_ENERGY = 100**2 * CHUNK  # a patch at the usual loudness has a mean square near 0.5
 PYO_SEEDS = 2**31 - 2
+NOTHING = np.zeros(0, np.float32)
 
 
 class Player:
-    """A pyo server computes every graph it knows at once. So graphs are built on one that never runs, and lent, one
-    at a time, to a second."""
+    """A pyo server computes every graph it knows at once. So graphs are built on servers that never run, and lent,
+    one at a time, to this one."""
 
     def __init__(self, rate: int, seed: int) -> None:
-        self.rate = rate
-        self._runner, self._workshop = (self._boot(rate) for _ in range(2))
-        self._workshop.setGlobalSeed(seed % PYO_SEEDS + 1)  # 0 would mean the time of day
+        self._rate, self._seed = rate, seed
+        self._workshops: dict[int, pyo.Server] = {}
+        self._server = _boot(8000)  # graphs keep their own rate; at this one its fade-in is over within a chunk
         self._rest = pyo.Sig(0).stop()
-        self._slots = self._runner.getStreams()  # the server's own list, whose length only addStream may change
-        self._resting: list[object] = []
-        self._runner.start()
-        self._process = self._runner._server.process
-        for _ in range(1 + rate // CHUNK // 50):  # past the server's own fade-in
-            self._process()
-        address = int(self._runner.getOutputAddr(), 16)
+        self._slots = self._server.getStreams()  # the server's own list, whose length only addStream may change
+        self._resting = list(self._slots)
+        self._server.start()
+        self.run = self._server._server.process
+        self.run()
+        address = int(self._server.getOutputAddr(), 16)
         self.chunk = np.ctypeslib.as_array((ctypes.c_float * CHUNK).from_address(address))
-
-    @staticmethod
-    def _boot(rate: int) -> pyo.Server:
-        server = pyo.Server(sr=rate, nchnls=1, buffersize=CHUNK, duplex=0, audio="manual", verbosity=0)
-        server.deactivateMidi()
-        return server.boot()
 
     def voices(self, path: Path, count: int) -> list["Voice"]:
         """`count` voices of the patch in this file, which is first tried out."""
+        self._workshop(1)  # pyo crashes without a server, should the file itself make a table
         kind = load_patch(path)
-        self._workshop.setServer()
         with blaming(path):
-            self._try_out(self._build(kind), path)
-            return [self._build(kind) for _ in range(count)]
+            factor = max(1, int(TOP * self._rate / max(kind.treble, LEAST_TREBLE)))
+            workshop = self._workshop(factor)
+            trial = self._build(kind, workshop, factor)
+            streams = workshop.getNumberOfStreams()
+            trial.start(Call(hz=440.0, seconds=0.25, strength=0.6, number=0, chance=Random(0)))
+            if workshop.getNumberOfStreams() > streams:
+                raise UserError(f"{path} makes pyo objects in play(). Make them in __init__, and set them in play().")
+            if not any(stream.isOutputting() for stream in trial.streams):
+                raise UserError(f"{path} makes no sound. Keep its last object and send it out: self.tone = (...).out()")
+            return [self._build(kind, workshop, factor) for _ in range(count)]
 
-    def _build(self, kind: type[Patch]) -> "Voice":
-        newest = self._newest()
+    def _workshop(self, factor: int) -> pyo.Server:
+        if factor not in self._workshops:
+            self._workshops[factor] = _boot(self._rate / factor)
+            self._workshops[factor].setGlobalSeed(self._seed % PYO_SEEDS + 1)  # 0 would mean the time of day
+        self._workshops[factor].setServer()
+        return self._workshops[factor]
+
+    def _build(self, kind: type[Patch], workshop: pyo.Server, factor: int) -> "Voice":
+        known = workshop.getStreams()
+        newest = known[-1].getId() if known else 0
         patch = kind()
-        streams = []
-        for stream in reversed(self._workshop.getStreams()):
-            if stream.getId() <= newest:
-                break
-            streams.append(stream)
+        streams = [stream for stream in known if stream.getId() > newest]
         while len(self._slots) < len(streams):
-            self._resting.append(self._rest.getBaseObjects()[0]._getStream())
-            self._runner._server.addStream(self._resting[-1])
-        return Voice(self, patch, streams[::-1])
-
-    def _newest(self) -> int:
-        return self._workshop.getStreams()[-1].getId()
-
-    def _try_out(self, voice: "Voice", path: Path) -> None:
-        newest = self._newest()
-        voice.start(Call(hz=440.0, seconds=0.25, strength=0.6, number=0, chance=Random(0)))
-        if self._newest() > newest:
-            raise UserError(f"{path} makes pyo objects in play(). Make them in __init__, and only set them in play().")
+            self._resting.append(self._resting[0])
+            self._server._server.addStream(self._resting[0])
+        return Voice(self, patch, streams, factor)
 
     def lend(self, streams: list) -> None:
         self._slots[:] = streams + self._resting[len(streams) :]
 
-    def run(self) -> np.ndarray:
-        self._process()
-        return self.chunk
+
+def _boot(rate: float) -> pyo.Server:
+    server = pyo.Server(sr=rate, nchnls=1, buffersize=CHUNK, duplex=0, audio="manual", verbosity=0)
+    server.deactivateMidi()
+    return server.boot()
+
+
+@cache
+def _interpolation(factor: int) -> np.ndarray:
+    return polyphase(low_pass(factor, FILTER_TAPS, 0.5), up=factor)
 
 
 class Voice:
     """One copy of a patch, read like a file."""
 
-    def __init__(self, player: Player, patch: Patch, streams: list) -> None:
-        self.patch, self._player, self._streams = patch, player, streams
+    def __init__(self, player: Player, patch: Patch, streams: list, factor: int) -> None:
+        self._patch, self._player, self.streams = patch, player, streams
         self._owners = [stream.getStreamObject() for stream in streams]  # a stream does not keep its object alive
         self._modes = [part for part in vars(patch).values() if isinstance(part, Modes)]
-        self._chunk = np.zeros(CHUNK, np.float32)
-        self._unread = self._chunk[:0]
+        self._up = Resampler(_interpolation(factor), 1, CHUNK) if factor > 1 else None
+        self._delay = FILTER_TAPS // 2 * factor if self._up else 0
+        self._unread, self._skip = NOTHING, 0
         self.wild = False
 
     def start(self, call: Call) -> tuple[float, float, float | None]:
         """Begin a call. Returns its attack, its length if left alone and its release, in seconds."""
         if sum(modes.mute() for modes in self._modes):
-            self._player.lend(self._streams)
+            self._player.lend(self.streams)
             self._player.run()
-        self._unread, self.wild = self._chunk[:0], False
-        lasts, attack, release = self.patch.play(call), self.patch.attack, self.patch.release
+        if self._up:
+            self._up.clear()
+        self._unread, self._skip, self.wild = NOTHING, self._delay, False
+        lasts, attack, release = self._patch.play(call), self._patch.attack, self._patch.release
         if lasts is None and release is None:
             raise ValueError("with release = None, play() must return how many seconds the call rings")
         times = float(attack), math.inf if lasts is None else float(lasts), None if release is None else float(release)
@@ -109,24 +121,24 @@ class Voice:
         return times
 
     def read(self, out: np.ndarray) -> None:
-        """Fill `out` with the call's next samples. Once the patch has run wild, they are silence."""
-        wanted, done = len(out), len(self._unread)
-        if wanted <= done:
-            out[:], self._unread = self._unread[:wanted], self._unread[wanted:]
-            return
-        out[:done], fresh = self._unread, out[done:]
-        self._player.lend(self._streams)
-        run = self._player.run
-        while wanted - done > CHUNK:
-            out[done : done + CHUNK] = run()
-            done += CHUNK
-        self._chunk[:] = run()
-        out[done:], self._unread = self._chunk[: wanted - done], self._chunk[wanted - done :]
-        if self.wild or not (_tame(self._chunk) and (len(fresh) <= CHUNK or _tame(fresh))):
+        """Fill `out` with the call's next samples."""
+        unread = self._unread
+        if len(out) > len(unread):
+            self._player.lend(self.streams)
+        while len(out) > len(unread):
+            out[: len(unread)] = unread
+            out, unread = out[len(unread) :], self._compute()
+        out[:], self._unread = unread[: len(out)], unread[len(out) :]
+
+    def _compute(self) -> np.ndarray:
+        """The next chunk at the full rate, or silence once the patch has run wild."""
+        chunk = self._player.chunk
+        self._player.run()
+        if self.wild or not np.vdot(chunk, chunk) < WILD_ENERGY:  # true of NaN too; `dot` would print a warning
             self.wild = True
-            fresh[:] = self._chunk[:] = 0
-
-
-def _tame(samples: np.ndarray) -> bool:
-    """False also for NaN. Unlike `dot`, `vdot` does not warn of overflow."""
-    return np.vdot(samples, samples) < WILD_RMS**2 * len(samples)
+            chunk[:] = 0
+        if not self._up:
+            return chunk.copy()
+        self._up.inlet[0] = chunk
+        skip, self._skip = self._skip, 0
+        return self._up.convert(CHUNK)[0, skip:]
