@@ -17,6 +17,7 @@ MOVE_PRIOR = 0.4  # imagined counts of each move
 COARSE_PRIOR = 1.5  # imagined counts with which a shorter history's estimate enters a longer one's
 LENGTH_PENALTY = 1.5  # nats of evidence that each further symbol of history must earn
 UNHEARD = 0.02  # weight of an observation that has not been made lately
+MAX_COUNT = 1e12
 ROW_PRIOR = 30.0  # imagined visits shared among the rows, so that a rare history still matters
 
 
@@ -104,12 +105,13 @@ class Dynamics:
         }
 
     def recall(self, memory: dict) -> None:
-        counts, row = np.zeros_like(self.counts), range(self.rows).index(memory["row"])
-        counts.flat[np.array(memory["cells"], int)] = memory["counts"]
-        evidence = np.array(memory["evidence"], float).reshape(self._evidence.shape)
-        if memory["shape"] != list(counts.shape):
+        if memory["shape"] != list(self.counts.shape):
             raise UserError("This memory is of a partner with another number of gestures. Use the same number.")
-        if not (np.isfinite(counts.sum() + evidence.sum()) and counts.min() >= 0):
+        counts, row = np.zeros_like(self.counts), range(self.rows).index(memory["row"])
+        cells = np.array(memory["cells"], int)
+        counts.ravel()[cells] = np.array(memory["counts"], float).reshape(len(cells))
+        evidence = np.array(memory["evidence"], float).reshape(self._evidence.shape)
+        if not (np.isfinite(evidence.sum()) and 0 <= counts.min() <= counts.max() < MAX_COUNT):
             raise ValueError("counts must be finite and not negative")
         self.counts, self._evidence, self.row = counts, evidence, row
         self.estimate()

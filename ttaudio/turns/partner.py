@@ -3,25 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import NamedTuple
 
 from ttaudio.errors import UserError
-from ttaudio.turns.dynamics import Test
+from ttaudio.turns.findings import Finding, read
 from ttaudio.turns.grounding import Grounding, Pace
 
 MAX_GESTURES = 8
 MAX_CELLS = 4096  # counts that can be gone through in one exchange without holding up the sound
-SURE = 0.75  # a finding is at least this likely ...
-MIN_SUPPORT = 3.0  # ... its first step has happened this often lately ...
-MIN_LEAD = 0.2  # ... and that step is this much likelier than after some other way of answering
-
-
-class Finding(NamedTuple):
-    """After `gesture`, `test` comes true with this `chance`. The test's steps are (way, next gesture)."""
-
-    gesture: int
-    test: Test
-    chance: float
 
 
 class Partner:
@@ -61,24 +49,8 @@ class Partner:
         return self._way
 
     def findings(self) -> list[Finding]:
-        """What the core tests foretell after each gesture, surest first. Empty before discovery."""
-        if not self.grounding.discovered:
-            return []
-        psr, dynamics = self.grounding.psr, self.grounding.dynamics
-        support = dynamics.counts.reshape(-1, self.gestures, dynamics.actions, self.gestures).sum(0)
-        supported = support >= MIN_SUPPORT
-        found = []
-        for gesture, state in enumerate(psr.usual_states()):
-            if not supported[gesture].any():
-                continue
-            chances = psr.one_step(state)
-            telling = supported[gesture] & (chances >= SURE) & (chances - chances.min(0) >= MIN_LEAD)
-            for way, then in zip(*telling.nonzero(), strict=True):
-                found.append(Finding(gesture, ((int(way), int(then)),), float(chances[way, then])))
-            for test, chance in zip(psr.core_tests, state.tolist(), strict=True):
-                if len(test) > 1 and chance >= SURE and telling[test[0]]:
-                    found.append(Finding(gesture, test, chance))
-        return sorted(found, key=lambda finding: -finding.chance)
+        """What the core tests foretell after each gesture, surest first. Empty until predictions beat chance."""
+        return read(self.grounding.psr) if self.grounding.grounded else []
 
     def memory(self) -> dict:
         """What has been learned, as JSON."""

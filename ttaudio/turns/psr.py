@@ -37,18 +37,18 @@ class PredictiveState:
 
     def anchor(self) -> None:
         """Take the state from the matrix's row for the present history."""
-        self.state = self._core[self.dynamics.row]
+        self.state = self.states[self.dynamics.row]
 
     def fit(self) -> None:
         """Find by least squares how each one-step test follows from the core tests."""
         one_step = self.dynamics.one_step.reshape(self.dynamics.rows, -1)
-        self._core = one_step[:, self._first_steps]
+        self.states = one_step[:, self._first_steps]  # the core tests' columns: a state for each row
         for place, test in self._longer:
-            self._core[:, place] = self.dynamics.column(test)
-        weighted = self._core.T * self.dynamics.weights
-        self._regress = np.linalg.inv(weighted @ self._core + RIDGE * np.eye(len(weighted))) @ weighted
+            self.states[:, place] = self.dynamics.column(test)
+        weighted = self.states.T * self.dynamics.weights
+        self._regress = np.linalg.inv(weighted @ self.states + RIDGE * np.eye(len(weighted))) @ weighted
         self._one_step = self._regress @ one_step
-        self._bounds = self._core.min(0), self._core.max(0)
+        self._bounds = self.states.min(0), self.states.max(0)
 
     def discover(self) -> None:
         """Re-select the core tests as linearly independent columns of the matrix, by pivoted Gram-Schmidt.
@@ -91,10 +91,10 @@ class PredictiveState:
             self.state = np.minimum(np.maximum(joint / joint[0], self._bounds[0]), self._bounds[1])
 
     def one_step(self, state: np.ndarray | None = None) -> np.ndarray:
-        """Pr(observation | action) as (action, observation), from the present state or the given one."""
+        """Pr(observation | action) as (action, observation), from the present state or from each state given."""
         chances = (self.state if state is None else state) @ self._one_step
-        chances = np.maximum(chances, 1e-3).reshape(self.dynamics.actions, -1)
-        return chances / chances.sum(1, keepdims=True)
+        chances = np.maximum(chances, 1e-3).reshape(*chances.shape[:-1], self.dynamics.actions, -1)
+        return chances / chances.sum(-1, keepdims=True)
 
     def predict(self, test: Test, state: np.ndarray | None = None) -> float:
         """The chance of the test's observations if its actions are taken. The test may have any length."""
@@ -103,10 +103,5 @@ class PredictiveState:
             joint = self._after(joint, action, observation)
         return min(max(float(joint[0]), 0.0), 1.0)
 
-    def usual_states(self) -> np.ndarray:
-        """The mean state after each observation, as (observation, core test)."""
-        weights = self.dynamics.weights.reshape(-1, self.dynamics.observations, 1)
-        return (self._core.reshape(*weights.shape[:2], -1) * weights).sum(0) / weights.sum(0)
-
     def _after(self, state: np.ndarray, action: int, observation: int) -> np.ndarray:
-        return state @ self._regress @ self.dynamics.preceded(self._core, action, observation)
+        return state @ self._regress @ self.dynamics.preceded(self.states, action, observation)

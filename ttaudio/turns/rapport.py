@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from ttaudio.turns.findings import Finding
 from ttaudio.turns.gestures import MAX_GESTURES, Gestures, Note, features
-from ttaudio.turns.partner import Finding, Partner, readable
+from ttaudio.turns.partner import Partner, readable
 
 Way = Literal["imitate", "invert", "contrast"]
 WAYS: tuple[Way, ...] = ("imitate", "invert", "contrast")
@@ -31,7 +32,7 @@ class Rapport:
         return [
             _sentence(finding, names)
             for finding in findings
-            if finding.gesture in names and all(then in names for _, then in finding.test)
+            if names.keys() >= {*finding.history, *(then for _, then in finding.test)}
         ][:MAX_FINDINGS]
 
     def memory(self) -> dict:
@@ -47,7 +48,10 @@ class Rapport:
 
 
 def _sentence(finding: Finding, names: dict[int, str]) -> str:
-    clauses, gesture, subject = [], finding.gesture, f"your {names[finding.gesture]} phrase"
+    clauses, gesture = [], finding.history[-1]
+    subject = f"your {names[gesture]} phrase"
+    for before in finding.history[:-1]:
+        subject += " a second time" if before == gesture else f" after your {names[before]} one"
     for way, then in finding.test:
         response = "repeat it" if then == gesture else f"play your {names[then]} one"
         clauses.append(f"when I {VERBS[way]} {subject}, you {response}")
