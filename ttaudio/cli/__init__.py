@@ -3,11 +3,14 @@
 import pkgutil
 import sys
 from importlib import import_module
+from itertools import zip_longest
 
 import typer
 
 from ttaudio.cli import commands
 from ttaudio.errors import UserError
+
+BARE = "--mic", "--midi", "--midi-out"  # their value is optional, which typer cannot express
 
 
 def build() -> typer.Typer:
@@ -25,7 +28,10 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    following = zip_longest(words, words[1:], fillvalue="-")
+    words = [f"{word}=" if word in BARE and after.startswith("-") else word for word, after in following]
     try:
-        build()(prog_name="ttaudio")
+        build()(words, prog_name="ttaudio")
     except UserError as error:
         sys.exit(f"ttaudio: {error}")

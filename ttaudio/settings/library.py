@@ -8,7 +8,7 @@ from platformdirs import user_config_path
 from ttaudio.errors import UserError
 from ttaudio.files import shipped
 from ttaudio.settings.preset import MAX_AGENTS, Preset
-from ttaudio.settings.schema import override, read_toml, validate
+from ttaudio.settings.schema import Setting, override, read_toml, validate
 
 
 def user_folder(kind: str) -> Path:
@@ -31,12 +31,12 @@ def find_preset(name: str | Path) -> Path:
     raise UserError(f"There is no preset or file called {str(name)!r}. Give a path, or one of: {', '.join(named)}.")
 
 
-def load_preset(name: str | Path = "forest", *, agents: int | None = None, settings: Iterable[str] = ()) -> Preset:
+def load_preset(name: str | Path = "forest", *, agents: int | None = None, settings: Iterable[Setting] = ()) -> Preset:
     path = find_preset(name)
     data = read_toml(path)
     preset = validate(Preset, data, path)
     if settings := list(settings):
-        data = preset.model_dump(mode="json", exclude_defaults=True) | {"choirs": data.get("choirs", {"choir": {}})}
+        data = preset.model_dump(mode="json")
         override(data, settings)
         preset = validate(Preset, data, f"{path} with --set")
     return preset if agents is None else _resized(preset, agents)

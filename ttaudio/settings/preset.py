@@ -100,6 +100,10 @@ class Learning(Table):
     """Distance at which a call is heard half the time; the stage's radius is 1. Without it, all calls are heard."""
     paper: Paper = Paper()
 
+    @property
+    def learns_when_held(self) -> bool:
+        return self.learner == "paper" and self.paper.every_step
+
 
 class Person(Table):
     """A member named in advance. A call must match everything that is given."""

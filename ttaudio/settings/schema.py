@@ -25,6 +25,7 @@ class Table(BaseModel):
 
 
 T = TypeVar("T", bound=Table)
+Setting = str | tuple[str, Any]
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -45,24 +46,26 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def override(data: dict[str, Any], settings: Iterable[str]) -> None:
-    """Apply `--set` words such as `clock.tempo=90` or `sections.0.seconds=30`."""
+def override(data: dict[str, Any], settings: Iterable[Setting]) -> None:
+    """Apply `--set` words such as `clock.tempo=90` and `sections.0.seconds=30`, or pairs of key and value."""
     for setting in settings:
-        dotted, equals, text = setting.partition("=")
         try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text.strip()  # the shell has already taken a word's quotes
-        *parents, last = dotted.strip().split(".")
-        try:
-            if not equals:
-                raise ValueError(setting)
+            dotted, value = _parsed(setting) if isinstance(setting, str) else setting
+            *parents, last = dotted.split(".")
             table: Any = data
             for key in parents:
                 table = table[int(key)] if isinstance(table, list) else table.setdefault(key, {})
             table[int(last) if isinstance(table, list) else last] = value
         except (ValueError, IndexError, TypeError, AttributeError) as error:
             raise UserError(f"--set {setting} names no setting. Write it like --set clock.tempo=90.") from error
+
+
+def _parsed(word: str) -> tuple[str, Any]:
+    key, text = map(str.strip, word.split("=", 1))
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, text  # the shell has already taken a word's quotes
 
 
 def validate(schema: type[T], data: dict[str, Any], origin: object) -> T:

@@ -48,11 +48,7 @@ class Agent:
         self.chance = 0.0  # of calling, at the last decision
         self._hunger = 1.0
         self._called = self._passed = self._attending = False
-        self._inhibition = 2 * settings.paper.inhibition if self.learns_when_held else None
-
-    @property
-    def learns_when_held(self) -> bool:
-        return self._settings.learner == "paper" and self._settings.paper.every_step
+        self._inhibition = 2 * settings.paper.inhibition if settings.learns_when_held else None
 
     @property
     def adaptive(self) -> bool:
@@ -103,9 +99,14 @@ class Agent:
         if moment.stroke is not None and learning:
             self.cues.learn_stroke(moment.stroke, outcome)
 
-    def forget(self) -> None:
+    def forget_turns(self) -> None:
         self.learner.forget()
-        self.cues = Cues(self._rng)
+        self.cues.claims.clear()
+
+    def forget(self) -> None:
+        self.forget_turns()
+        self.cues.weights.clear()
+        self.identification = self.identification and Identification()
 
     def memory(self) -> dict[str, Any]:
         memory = {self._settings.learner: self.learner.memory(), "cues": self.cues.memory()}

@@ -10,19 +10,19 @@ EARLY = "early"  # someone has not had a turn since mine
 DUE = "due"  # everyone has
 CONTENDING = "contending"  # I am due, and the last sound was a clash
 BEHIND = "behind"  # I came due while others were still sorting out a clash
-RATES = {EARLY: 2.0, DUE: 2.0, CONTENDING: 0.5, BEHIND: 1.0}
+RATES = {EARLY: 3.0, DUE: 7.0, CONTENDING: 0.38, BEHIND: 0.65}
 CONTENDING_DECAY = 0.05  # the number of rivals changes, so this weight must not harden
 BOUND = 14.0
 FIRST_SPREAD = 0.05
-CROWD_RISE, CROWD_FALL, CROWD_BOUND = 0.3, 0.15, 6.0
-CLASH_WORTH = -0.5  # waiting would have let a solo through, unless there were several rivals
+CROWD_RISE, CROWD_FALL, CROWD_BOUND = 0.28, 0.17, 6.0
+CLASH_WORTH = -0.14  # waiting would have let a solo through, unless there were several rivals
 CONTEST_SILENCES = 10  # after this many, whoever clashed has given up
 
 
 class EnsembleLearner:
     def __init__(self, me: str, rng: Random, *, pace: float = 1.0, grace: int = 4) -> None:
-        """`grace` is how many open steps a person who takes turns is given to begin."""
-        self._me, self._rng, self._pace, self._grace = me, rng, pace, grace
+        """`grace` is how many open steps a person who takes turns is given to begin; with 0, none is left."""
+        self._me, self._rng, self.pace, self._grace = me, rng, pace, grace
         self.forget()
 
     def forget(self) -> None:
@@ -62,6 +62,8 @@ class EnsembleLearner:
                 self.roster.note(outcome.who)
         else:
             self._hear_silence()
+        if not self._grace:
+            self.roster.skip_people()
 
     def meet(self, step: int, person: str) -> None:
         self.roster.note_person(person)
@@ -87,7 +89,7 @@ class EnsembleLearner:
         change = RATES[situation] * self._advantage(outcome)
         if situation == CONTENDING:
             change -= CONTENDING_DECAY * weight
-        self.weights[situation] = max(-BOUND, min(BOUND, weight + self._pace * change))
+        self.weights[situation] = max(-BOUND, min(BOUND, weight + self.pace * change))
 
     def _advantage(self, outcome: Outcome) -> float:
         """The worth of calling less the worth of waiting, as far as the step reveals both."""

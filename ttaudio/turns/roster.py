@@ -4,6 +4,7 @@ from collections import OrderedDict
 from typing import Any
 
 MISSES_TO_FORGET = 3
+ROUNDS_TO_FORGET = 10
 HALF_LIFE_ROUNDS = 1.5
 HABIT_RATE = 0.4
 
@@ -72,8 +73,14 @@ class Roster:
         # A run of unused turns is stronger evidence than one: many have left at once.
         self._misses[member] = self._misses.get(member, 0) + self._idle
         if self._misses[member] >= MISSES_TO_FORGET:
-            del self._heard[member], self._misses[member]
-            self._punctual.pop(member, None)
+            self._drop(member)
+
+    def skip_people(self) -> None:
+        """Where people have no place in the round, their presence only fades."""
+        while (person := self.next) in self._punctual:
+            self._heard.move_to_end(person)
+            if self._rounds_since(person) > ROUNDS_TO_FORGET:
+                self._drop(person)
 
     def presence(self) -> dict[str, float]:
         return {member: 0.5 ** (self._rounds_since(member) / HALF_LIFE_ROUNDS) for member in self._heard}
@@ -86,6 +93,10 @@ class Roster:
         self._heard = OrderedDict((str(member), self._turn - int(ago)) for member, ago in memory["order"])
         self._heard.setdefault(self._me, self._turn)
         self._punctual = {person: float(share) for person, share in memory["punctual"].items()}
+
+    def _drop(self, member: str) -> None:
+        for table in self._heard, self._misses, self._punctual:
+            table.pop(member, None)
 
     def _rounds_since(self, member: str) -> float:
         return (self._turn - self._heard[member]) / len(self._heard)

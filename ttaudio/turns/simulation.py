@@ -57,7 +57,7 @@ class Simulation:
             raise UserError(f"{count} steps is outside 0 to {MAX_STEPS:,}. Try 10000.")
         group, end = self.group, self.step + count
         agents = list(group.agents.values())
-        every_step = any(agent.learns_when_held for agent in agents)
+        every_step = group.settings.learns_when_held
         while (step := self.step if every_step else max(self.step, group.opens)) < end:
             is_open = step >= group.opens and (not group.settings.earshot or all(step >= a.held_until for a in agents))
             callers = group.decide(step)

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def presets(
+    name: Annotated[str | None, typer.Argument(metavar="PRESET", help="A preset to print, or to copy.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Copy it here.")] = None,
+) -> None:
+    """List the presets, or copy one for editing."""
+    from ttaudio.errors import UserError
+    from ttaudio.files import replacing
+    from ttaudio.settings.library import find_preset, load_preset, preset_paths, user_folder
+
+    if name is None:
+        if output:
+            raise UserError(f"Say which preset to copy, as in: ttaudio presets forest -o {output}")
+        for known in preset_paths():
+            try:
+                typer.echo(f"{known:10} {load_preset(known).about}")
+            except UserError as error:
+                typer.echo(f"{known:10} {error}")
+        typer.echo(f"\nCopy one with: ttaudio presets forest -o mine.toml\nYours go in {user_folder('presets')}")
+        return
+    load_preset(name)
+    text = find_preset(name).read_bytes()
+    if output is None:
+        typer.echo(text, nl=False)
+    elif output.is_file():
+        raise UserError(f"{output} already exists. Choose another name.")
+    else:
+        with replacing(output) as draft:
+            draft.write_bytes(text)
+        typer.echo(f"Wrote {output}. Hear it with: ttaudio play {output}", err=True)

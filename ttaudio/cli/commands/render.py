@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ttaudio.cli import options
+
+
+def render(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .wav or .flac file.")],
+    preset: options.Preset = "forest",
+    inputs: Annotated[
+        list[Path] | None, typer.Option("--input", metavar="FILE", help="A person's audio or MIDI take. Repeatable.")
+    ] = None,
+    mix_input: Annotated[bool, typer.Option("--mix-input", help="Mix the person's audio into the output.")] = False,
+    stems: Annotated[bool, typer.Option("--stems", help="Also write a file for each choir.")] = False,
+    midi_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the agents' calls as MIDI.")] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the take, as a .png file.")] = None,
+    channels: Annotated[int | None, typer.Option(metavar="N", help="Loudspeakers in a ring. Default: 2.")] = None,
+    duration: options.Duration = None,
+    seed: options.Seed = None,
+    agents: options.Agents = None,
+    no_learning: options.NoLearning = False,
+    events: options.Events = None,
+    memory: options.Memory = None,
+    venue: options.Venue = None,
+    rate: options.Rate = None,
+    settings: options.Set = None,
+    patches: options.Patches = None,
+) -> None:
+    """Render a piece to a file. No sound card is needed."""
+    from ttaudio.cli.progress import progress
+    from ttaudio.engine import Setup
+    from ttaudio.errors import UserError
+    from ttaudio.io.memory import read_memory
+    from ttaudio.io.recording import recorded_take
+    from ttaudio.offline.outputs import Outputs, write
+    from ttaudio.offline.rendition import Rendition, input_files
+    from ttaudio.settings.library import find_preset, load_preset
+    from ttaudio.settings.schema import validate
+    from ttaudio.settings.venue import Space, load_venue
+
+    inputs = inputs or []
+    if plot and plot.suffix.lower() != ".png":
+        raise UserError(f"The plot is a PNG file. Try --plot {plot.with_name(plot.stem + '.png')}.")
+    place = load_venue(venue)
+    if channels is not None:
+        place = place.model_copy(update={"space": validate(Space, {"channels": channels}, "--channels")})
+    recorded = next(filter(None, map(recorded_take, inputs)), None)
+    setup = Setup(
+        rate=rate or 48_000,
+        seed=recorded.seed if recorded and seed is None else options.or_new(seed),
+        duration=duration,
+        learning=not no_learning,
+        venue=place,
+        patch_folders=(patches,) if patches else (),
+        stems=stems,
+    )
+    piece = load_preset(preset, agents=agents, settings=settings or ())
+    learned = read_memory(memory) if memory and memory.exists() else None
+    outputs = Outputs(output, events, midi_file, plot, memory)
+    with Rendition(piece, setup, inputs, memory=learned, mix_input=mix_input) as take, progress(take.frames) as done:
+        write(take, outputs, inputs=[*inputs, *input_files(inputs), find_preset(preset), venue], done=done)
+    typer.echo(f"Wrote {output.resolve()}: {take.frames / setup.rate:.1f} s with seed {setup.seed}.", err=True)

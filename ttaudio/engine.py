@@ -1,0 +1,219 @@
+"""One block of input in; one block of sound and its events out. The only clock is the count of samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ttaudio.controls import CONTROLS, checked
+from ttaudio.errors import UserError
+from ttaudio.hearing.ears import Ears, heard_event
+from ttaudio.hearing.heard import Message
+from ttaudio.music.desk import Desk
+from ttaudio.music.form import Ending
+from ttaudio.music.keyboard import Keyboard
+from ttaudio.music.piece import OVERHEARING_LAG, Event, Piece
+from ttaudio.settings.library import user_folder
+from ttaudio.settings.preset import People, Preset
+from ttaudio.settings.venue import Venue, load_venue
+from ttaudio.sound.synthesizer import Synthesizer
+
+SPARE_VOICES = 4  # for agents added while playing
+VOLUME_GLIDE = 0.03
+PEOPLE_STEM = "people"
+
+
+@dataclass(frozen=True)
+class Setup:
+    rate: int = 48_000
+    block: int = 256
+    seed: int = 0
+    duration: float | None = None  # with one, the piece has an ending
+    brief_ending: bool = False  # so that a person's take is answered to its end
+    learning: bool = True
+    inputs: int = 0  # microphone channels
+    echo: int = 0  # channels of `speakers`; with none, there is no echo removal
+    venue: Venue = field(default_factory=lambda: load_venue(None))
+    patch_folders: tuple[Path, ...] = ()
+    stems: bool = False
+
+
+class Engine:
+    def __init__(self, preset: Preset, setup: Setup, memory: dict[str, Any] | None = None) -> None:
+        self.preset, self.setup = preset, setup
+        self.position = 0
+        acoustic = preset.learning.identification == "acoustic"
+        if acoustic and setup.block > OVERHEARING_LAG * setup.rate:
+            raise UserError(f"Acoustic identification needs shorter blocks than {setup.block}. Try --block 256.")
+        self._synthesizer = _synthesizer(preset, setup)
+        self._ears = Ears(setup.rate, preset.people, channels=setup.inputs, speakers=setup.echo)
+        self._own_ears = Ears(setup.rate, People(patience=600), channels=1) if acoustic else None
+        voice = preset.people.voice
+        self._keyboard = Keyboard(self._synthesizer, voice, rate=setup.rate, stem=PEOPLE_STEM) if voice else None
+        ending = Ending.before(setup.duration, brief=setup.brief_ending) if setup.duration else None
+        self._piece = Piece(
+            preset,
+            self._synthesizer,
+            rate=setup.rate,
+            seed=setup.seed,
+            ending=ending,
+            round_trip=setup.venue.round_trip,
+        )
+        self._desk = Desk(self._piece, learning=setup.learning)
+        self._volume, self._fade = 0.0, 1.0
+        self._last_sample: int | None = None  # known once the last fade has begun
+        self._kept: dict[str, Any] = {}
+        if setup.learning and preset.learning.rehearsed:
+            self._piece.rehearse()
+        if memory:
+            self._recall(memory)
+
+    @property
+    def now(self) -> float:
+        return self.position / self.setup.rate
+
+    @property
+    def finished(self) -> bool:
+        return self._last_sample is not None and self.position >= self._last_sample
+
+    @property
+    def stems(self) -> dict[str, np.ndarray]:
+        return self._synthesizer.stems
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence for each patch that has failed while playing."""
+        return self._synthesizer.problems
+
+    def process(
+        self,
+        microphone: np.ndarray | None = None,
+        speakers: np.ndarray | None = None,
+        messages: Sequence[Message] = (),
+        *,
+        add: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, list[Event]]:
+        """One block. `speakers` is what the loudspeakers played while the microphone heard; `add` joins the mix.
+
+        The sound, of shape (block, channels), is valid until the next call.
+        """
+        piece, rate = self._piece, self.setup.rate
+        until = (self.position + self.setup.block) / rate
+        heard = self._ears.hear(until, microphone, speakers, messages)
+        if messages and self._keyboard:
+            self._keyboard.play(messages, self.position)
+        piece.advance(until, heard)
+        ending = piece.form.ending
+        if ending and self._last_sample is None and until > ending.fade_from:
+            self._close_between(max(self.position, ceil(ending.fade_from * rate)), round(ending.end * rate))
+        sound = self._synthesizer.render(add)
+        if self._own_ears:
+            piece.overhear(self._own_ears.hear(until, self._synthesizer.dry[:, None]))
+        self.position += self.setup.block
+        if not (heard or piece.events):
+            return sound, []
+        events = sorted([*filter(None, map(heard_event, heard)), *piece.events], key=lambda event: event["known_at"])
+        piece.events.clear()
+        if any(event["type"] == "join" and event["human"] for event in events):
+            piece.manner.keep_only(self._ears.members)
+        return sound, events
+
+    def control(self, name: str, value: float | None = None) -> None:
+        before = self._values()
+        value = checked(name, value)
+        if value is None:
+            value = 1 - before[name] if CONTROLS[name].kind == "switch" else 1.0
+        if name == "volume":
+            self._volume = value
+            self.fade(self._fade, VOLUME_GLIDE)
+        elif name == "input_mute":
+            self._ears.muted = bool(value)
+        elif name == "sensitivity":
+            self._ears.sensitivity = value
+        else:
+            getattr(self._desk, name)(self.now, value)
+        if name == "panic":
+            self._synthesizer.hush()
+        if name not in before:
+            self._piece.emit("control", self.now, name=name, value=value if CONTROLS[name].kind == "agent" else None)
+        for changed, value in self._values().items():
+            if value != before[changed]:
+                self._piece.emit("control", self.now, name=changed, value=value)
+
+    def sync(self, *, beat: float, time: float, tempo: float) -> None:
+        """An outside clock is at `beat`, counted from a bar line, at this time on the stream's clock."""
+        self._piece.clock.sync(beat, time, checked("tempo", tempo) or 0)
+
+    def sent(self, message: Message) -> None:
+        """Our own MIDI out, so that a synth's echo of it is not taken for a person."""
+        self._ears.sent(message)
+
+    def fade(self, gain: float, seconds: float) -> None:
+        """A gain from 0 to 1, apart from the volume control."""
+        self._fade = gain
+        if self._last_sample is None:
+            self._synthesizer.ramp(self.position, gain * 10 ** (self._volume / 20), seconds)
+
+    def fade_out(self, seconds: float) -> None:
+        last = self.position + ceil(seconds * self.setup.rate)
+        if self._last_sample is None or last < self._last_sample:
+            self._close_between(self.position, last)
+
+    def state(self) -> dict[str, Any]:
+        heard = {"level": self._ears.level, "pitch": self._ears.pitch}
+        return {"time": self.now, "controls": self._values(), "input": heard, **self._desk.state()}
+
+    def memory(self) -> dict[str, Any]:
+        """Everything learned. What a recalled memory held for other presets is kept."""
+        piece = self._piece
+        agents = {name: line.agent.memory() for choir in piece.choirs for name, line in choir.lines.items()}
+        kept = self._kept.get("agents", {})
+        agents = kept | {name: kept.get(name, {}) | learned for name, learned in agents.items()}
+        return self._kept | piece.manner.memory() | {"agents": agents, "people": self._ears.memory()}
+
+    def close(self) -> None:
+        self._synthesizer.close()
+
+    def _values(self) -> dict[str, float]:
+        own = {"volume": self._volume, "input_mute": float(self._ears.muted), "sensitivity": self._ears.sensitivity}
+        return self._desk.values() | own
+
+    def _close_between(self, first: int, last: int) -> None:
+        self._last_sample = last
+        self._synthesizer.ramp(first, 0.0, max(1, last - first) / self.setup.rate)
+
+    def _recall(self, memory: dict[str, Any]) -> None:
+        try:
+            self._ears.recall(memory["people"])
+            self._piece.manner.recall(memory)
+            for choir in self._piece.choirs:
+                for name, line in choir.lines.items():
+                    if name in memory["agents"]:
+                        line.agent.recall(memory["agents"][name])
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            self.close()
+            raise UserError(f"The memory is damaged ({error!r:.80}). Move it away to start afresh.") from error
+        self._kept = memory
+
+
+def _synthesizer(preset: Preset, setup: Setup) -> Synthesizer:
+    voices = {next(iter(preset.choirs.values())).patch: SPARE_VOICES}
+    for choir in preset.choirs.values():
+        voices[choir.patch] = voices.get(choir.patch, 0) + choir.agents
+    if voice := preset.people.voice:
+        voices[voice] = voices.get(voice, 0) + Keyboard.VOICES
+    stems = dict.fromkeys([*preset.choirs, *([PEOPLE_STEM] if voice else [])])
+    return Synthesizer(
+        rate=setup.rate,
+        block=setup.block,
+        voices=voices,
+        room=preset.room,
+        space=setup.venue.space,
+        ceiling=setup.venue.ceiling,
+        seed=setup.seed,
+        patch_folders=(user_folder("patches"), *setup.patch_folders),
+        stems=list(stems) if setup.stems else (),
+    )

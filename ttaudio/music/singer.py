@@ -1,0 +1,51 @@
+"""An agent's voice: its register, its place, and the note that it is on."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+from ttaudio.music.harmony import Harmony
+from ttaudio.turns.agent import Agent
+
+RESOLVE = 0.6  # chance that a note outside the chord returns to it at the next call
+
+
+@dataclass(eq=False)
+class Line:
+    """One place in the round. An agent that wants several turns has a line for each, with a call of its own."""
+
+    singer: "Singer"
+    agent: Agent
+    home: float
+    reach: float  # semitones either side of home
+    _harmony: list[tuple[float, bool]] = field(default_factory=list)
+    _choices: list[tuple[float, bool]] = field(default_factory=list)
+    _note: tuple[float, bool] = (0, False)
+
+    def pitch(self, harmony: Harmony, wander: float, rng: Random) -> float:
+        """A line keeps its note until it wanders, so the round is a tune that changes a note at a time."""
+        notes = harmony.notes()
+        if notes is not self._harmony:
+            self._harmony = notes
+            self._choices = [note for note in notes if abs(note[0] - self.home) <= self.reach]
+            self._choices = self._choices or [(harmony.nearest(self.home), True)]
+            self._note = min(self._choices, key=lambda note: (not note[1], abs(note[0] - self.home)))
+        elif len(self._choices) > 1 and rng.random() < (wander if self._note[1] else RESOLVE):
+            others = [note for note in self._choices if note != self._note]
+            self._note = rng.choice(others if self._note[1] else [note for note in others if note[1]] or others)
+        return self._note[0]
+
+
+@dataclass(eq=False)
+class Singer:
+    name: str
+    number: int  # from 0, across all choirs
+    place: tuple[float, float]
+    length: int
+    lines: list[Line] = field(default_factory=list)
+    present: bool = False
+    pitch: float = 0.0  # of its last call
+    sounding_until: float = 0.0
+
+    @property
+    def muted(self) -> bool:
+        return self.lines[0].agent.muted
