@@ -1,1 +1,1 @@
-"""The papers' figures."""
+"""The two papers' experiments and ours, as figures."""

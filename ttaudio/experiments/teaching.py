@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ttaudio.turns.partner import Partner
+
 STEADINESS = 0.95  # even a pleased teacher slips
 WINDOW, RIGHT = 20, 18  # a wish counts as learned from the first WINDOW exchanges of which RIGHT please
 
@@ -50,3 +52,11 @@ def learned_after(pleased: np.ndarray) -> float:
     """Exchanges before the wish is learned; infinite if it never is."""
     good = np.convolve(pleased, np.ones(WINDOW), "valid") >= RIGHT
     return float(good.argmax()) if good.any() else np.inf
+
+
+def lesson(gestures: int, habit: str, wants_imitation: bool, exchanges: int, seed: int) -> np.ndarray:
+    """Whether each answer of a new partner pleased, as (before and after a change of mind, exchange)."""
+    partner, teacher = Partner(gestures, seed), Teacher(gestures, habit, wants_imitation, seed)
+    first = teacher.teach(partner.answer, exchanges)
+    teacher.wants_imitation = not wants_imitation
+    return np.array([first, teacher.teach(partner.answer, exchanges)])
