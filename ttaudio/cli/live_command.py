@@ -55,7 +55,7 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
         patches: options.Patches = None,
     ) -> None:
         from ttaudio.live.plan import Plan
-        from ttaudio.settings.library import load_preset, user_folder
+        from ttaudio.settings.library import load_preset
         from ttaudio.settings.venue import local_venue
 
         place = local_venue(
@@ -93,7 +93,7 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             seed=options.or_new(seed),
             duration=duration,
             learning=not no_learning,
-            patch_folders=(*filter(None, [patches]), user_folder("patches")),
+            patch_folders=(patches,) if patches else (),
             unattended=unattended,
             wait=wait,
             learn=tuple(map(_lesson, learn or ())),

@@ -80,7 +80,7 @@ def find_device(wanted: str | None, direction: Direction) -> dict[str, Any]:
     if not wanted:
         if not devices:
             thing = "sound card" if direction == "output" else "microphone"
-            raise NoSoundCard(f"No {thing} was found. Connect one, and check it with `ttaudio devices`.")
+            raise NoSoundCard(f"No {thing} was found. Connect one, or start JACK.")
         default = portaudio().default.device[direction]
         return next((device for device in devices if device["index"] == default), devices[0])
     found = matching(wanted, names)

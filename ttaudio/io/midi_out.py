@@ -48,6 +48,10 @@ class MidiOut:
                     self._at(when, "tick", event["bar"] and not tick)
             case {"type": "control", "name": "pause"}:
                 self._at(heard, "pause", bool(event["value"]))
+            case {"type": "control", "name": "start"}:  # the count-in begins a new bar, and the clock with it
+                self._queue = sorted(entry for entry in self._queue if entry[2] != "tick")
+                self._at(heard, "pause", True)
+                self._at(heard, "pause", False)
             case {"type": "control", "name": "panic"}:
                 self._at(-math.inf, "panic", None)
 

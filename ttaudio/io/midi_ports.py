@@ -65,7 +65,7 @@ class Ports:
 
     def available(self) -> dict[str, tuple[int, int]]:
         """Others' ports by name, each with its system and its number there."""
-        found = {}
+        found: dict[str, tuple[int, int]] = {}
         for api, scanner in self._scanners.items():
             with suppress(_rtmidi().RtMidiError, UnicodeError):  # a port went away during the scan
                 found |= {name: (api, number) for number, name in enumerate(scanner.get_ports()) if name}

@@ -1,8 +1,6 @@
-"""What a performance keeps: its memories, its event log and its daily counts."""
+"""What a performance keeps: its memory, its event log and its daily counts."""
 
 import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from ttaudio.errors import UserError
@@ -16,41 +14,27 @@ SAVE_INTERVAL = 30
 
 
 class Archive:
-    """Each preset has its own memory. `--memory` is the first preset's."""
-
     def __init__(self, plan: Plan, report: Report) -> None:
         self.disk = Disk(report)
         self.counts = Counts(state_folder() / "counts.csv" if plan.unattended else None)
         self._plan = plan
-        self._keepers: dict[str, Keeper] = {}
-        self._memories: dict[str, dict[str, Any] | None] = {}
-        self._unsaved: set[str] = set()
+        path = plan.memory or (state_folder() / "memory.json" if plan.unattended else None)
+        self._keeper = Keeper(path, unattended=plan.unattended) if path else None
+        self.memory = self._keeper.load() if self._keeper else None
+        self._unsaved = False
         self._lines: list[str] = []
         self._log_mode = "a" if plan.unattended else "w"
         self._next_save = 0.0
 
-    def recall(self, name: str) -> dict[str, Any] | None:
-        if name not in self._memories:
-            path = self._plan.memory if name == self._plan.set_list[0] else None
-            if path is None and self._plan.unattended:
-                path = state_folder() / "memory" / f"{Path(name).stem}.json"
-                with suppress(OSError):  # reported when it is saved
-                    path.parent.mkdir(parents=True, exist_ok=True)
-            if path and name not in self._keepers:
-                self._keepers[name] = Keeper(path, unattended=self._plan.unattended)
-            self._memories[name] = self._keepers[name].load() if path else None
-        return self._memories[name]
+    def reject(self, error: UserError) -> None:
+        """The engine could not use the memory."""
+        self.memory, self._unsaved = None, False
+        if self._keeper:
+            self._keeper.set_aside(error)
+            self.memory = self._keeper.load()
 
-    def reject(self, name: str, error: UserError) -> None:
-        """The engine could not use what `recall` gave."""
-        del self._memories[name]
-        self._unsaved.discard(name)
-        if name in self._keepers:
-            self._keepers[name].set_aside(error)
-
-    def remember(self, name: str, memory: dict[str, Any]) -> None:
-        self._memories[name] = memory
-        self._unsaved.add(name)
+    def remember(self, memory: dict[str, Any]) -> None:
+        self.memory, self._unsaved = memory, True
 
     def log(self, event: dict[str, Any]) -> None:
         self.counts.hear(event)
@@ -63,9 +47,9 @@ class Archive:
             self._lines = []
         if everything or (self._unsaved and time.monotonic() > self._next_save):
             self._next_save = time.monotonic() + SAVE_INTERVAL
-            for name in self._unsaved & self._keepers.keys():
-                self.disk.write("the memory", self._keepers[name].save, self._memories[name])
-            self._unsaved.clear()
+            if self._unsaved and self._keeper:
+                self.disk.write("the memory", self._keeper.save, self.memory)
+            self._unsaved = False
             self.disk.write("the daily counts", self.counts.save)
 
     async def close(self) -> None:

@@ -3,6 +3,7 @@
 import gc
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -26,24 +27,27 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
     if output is None:
         return
     microphone = _own_microphone(job, output)
-    setup = _setup(job, output, microphone)
+    stream, latencies = None, (0.0, 0.0)
+    if output.index != NO_CARD:
+        # Opened first, because the engine needs its latency. It calls back only once started, when `play` exists.
+        stream = devices.open_stream(output, microphone, job.venue.audio.block, lambda *block: play(*block))
+        latencies = stream.latency if microphone else (0.0, stream.latency)
+    setup = _setup(job, output, microphone, sum(latencies))
     engine = _engine(job, setup)
     player = Player(engine, setup, output, microphone, (midi, far_microphone))
+    play: Callable[..., None] = player.duplex if microphone else player.playback
     player.orders.extend([("stream", job.streaming), *orders])
-    player.latency = job.venue.latency.audio
+    player.latency = latencies[1] + job.venue.latency.audio
     gc.collect()
     gc.freeze()  # later collections then have next to nothing to walk
     midi.clear()
     far_microphone.clear()
     hurry()
-    if output.index == NO_CARD:
-        threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
-    else:
-        stream = devices.open_stream(output, microphone, setup.block, player.duplex if microphone else player.playback)
-        player.latency += stream.latency[1] if microphone else stream.latency
+    if stream:
         stream.start()
-    card = None if output.index == NO_CARD else output.name
-    parent.send("started", card, microphone and microphone.name, setup.rate, player.latency)
+    else:
+        threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
+    parent.send("started", stream and output.name, microphone and microphone.name, setup.rate, player.latency)
     try:
         _relay(parent, player, engine)
     except Orphaned:
@@ -80,15 +84,19 @@ def _own_microphone(job: Job, output: Route) -> Route | None:
     return route if (route.index, route.rate) == (output.index, output.rate) else None
 
 
-def _setup(job: Job, output: Route, microphone: Route | None) -> Setup:
+def _setup(job: Job, output: Route, microphone: Route | None, latency: float) -> Setup:
     venue, audio, loudspeakers = job.venue, job.venue.audio, len(output.channels)
     if loudspeakers != venue.space.count:
         venue = venue.model_copy(update={"space": venue.space.model_copy(update={"channels": loudspeakers})})
+    visited = audio.input is not None or venue.midi.input is not None
+    if visited and not venue.round_trip:
+        venue = venue.model_copy(update={"round_trip": min(max(latency + venue.latency.audio, 0), 1)})
     setup = Setup(
         rate=output.rate,
         block=audio.block,
         seed=job.seed,
         duration=job.duration,
+        brief_ending=visited,
         learning=job.learning,
         venue=venue,
         patch_folders=job.patch_folders,
@@ -109,7 +117,7 @@ def _engine(job: Job, setup: Setup) -> Engine:
         raise UnusableMemory(str(error)) from error
     for name, value in job.controls:
         engine.control(name, value)
-    if job.fade_in:
+    if job.fade_in or job.controls:  # a volume that was set must hold from the first sample
         engine.fade(0, 0)
         engine.fade(1, job.fade_in)
     return engine

@@ -1,14 +1,14 @@
 """Keeps a memory on disk through crashes and power cuts."""
 
 import logging
+import re
 from contextlib import suppress
-from glob import escape
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ttaudio.errors import UserError
-from ttaudio.io.memory import read_memory, write_memory
+from ttaudio.io.memory import LaterMemoryError, read_memory, write_memory
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +23,12 @@ class Keeper:
         self._source = path
 
     def load(self) -> dict[str, Any] | None:
-        for copy in self.path, self.spare:
-            for draft in copy.parent.glob(f".[0-9]*.{escape(copy.name)}"):  # left by a writer that was killed
-                with suppress(OSError):
+        left = re.compile(rf"\.\d+\.{re.escape(self.path.name)}(\.spare)?")  # drafts of a writer that was killed
+        with suppress(OSError):
+            for draft in self.path.parent.iterdir():
+                if left.fullmatch(draft.name):
                     draft.unlink()
+        for copy in self.path, self.spare:
             if copy.exists() and copy not in self._refused:
                 self._source = copy
                 try:
@@ -37,7 +39,7 @@ class Keeper:
 
     def set_aside(self, error: UserError) -> None:
         """The copy last loaded is no good. With a person there and no spare, it may just be the wrong file."""
-        if not (self._unattended or self.spare.exists()) or self._source.is_dir():
+        if isinstance(error, LaterMemoryError) or not (self._unattended or self.spare.exists()):
             raise error
         names = (self._source.with_name(f"{self._source.name}.damaged-{number}") for number in count(1))
         aside = next(name for name in names if not name.exists())

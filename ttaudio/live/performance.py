@@ -206,7 +206,7 @@ class Performance:
             patch_folders=plan.patch_folders,
             patient=plan.unattended or self._lives > 0,
             needs_card=plan.unattended,
-            memory=self._archive.recall(self._name),
+            memory=self._archive.memory,
             controls=self._choices.controls(),
             fade_in=self._fade_in,
             streaming=self._recording,
@@ -246,7 +246,7 @@ class Performance:
                 for listener in list(self._listeners):
                     listener(mix)
             case "memory", memory:
-                self._archive.remember(self._name, memory)
+                self._archive.remember(memory)
             case ("finished",):
                 self._finished = True
 
@@ -286,7 +286,7 @@ class Performance:
         self.rig.end()
         self._end_take()
         if isinstance(outcome.refusal, UnusableMemory):
-            self._archive.reject(self._name, outcome.refusal)
+            self._archive.reject(outcome.refusal)
         elif outcome.refusal:
             if not self._lives and not (self.plan.unattended and isinstance(outcome.refusal, DeviceError)):
                 raise outcome.refusal

@@ -1,0 +1,107 @@
+"""`play` on a real JACK server."""
+
+import json
+import os
+import signal
+
+import numpy as np
+import pytest
+import soundfile
+
+from tests.jack import Jack, jack, until  # noqa: F401
+from tests.show import Show, alive
+from ttaudio.io.recording import recorded_take
+
+TONE = ("jack_metro", "-n", "singer", "-b", 20, "-f", 330, "-D", 1500, "-A", 0.3, "-a", 2, "-d", 2)
+
+
+def agents_held_back(show):
+    """Whether the agents, who otherwise call twice a second, were silent through a person's long note."""
+    release = show.until(lambda: [e for e in show.events("release") if e["member"].startswith("human")][1:])[0]
+    call = [e for e in show.events("call", human=True) if e["time"] < release["time"]][-1]
+    during = [e for e in show.events("call", human=False) if call["known_at"] < e["time"] < release["time"]]
+    return release["time"] - call["time"] > 0.5 and not during and show.sees("call", human=False)
+
+
+def test_it_plays_what_render_does_on_the_chosen_outputs_at_the_cards_rate(tmp_path, cli):
+    with Jack(rate=44_100, channels=4) as card:
+        card.start()
+        words = "--device", "syst", "--outputs", "3,4", "--duration", 6, "--seed", 5, "--record", "take.wav"
+        with Show(tmp_path, *words, env=card.env) as show:
+            show.reaches(sounding=True)
+            heard = card.record(tmp_path / "card.wav", 1, *(f"PortAudio:out_{n}" for n in range(4)))
+            assert show.process.wait(60) == 0
+    assert list(heard.any(axis=0)) == [False, False, True, True]
+    cli("render", "piece.toml", "--duration", 6, "--seed", 5, "--rate", 44_100, "-o", "r.wav", "--events", "r.jsonl")
+    rendered = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
+    assert show.events("call") == [event for event in rendered if event["type"] == "call"] != []
+    played, expected = (soundfile.read(tmp_path / name)[0] for name in ("take.wav", "r.wav"))
+    assert np.allclose(played[: len(expected)], expected, atol=1e-3)
+
+
+def test_a_tone_at_the_input_is_a_person_and_can_be_replayed(tmp_path, jack, cli):  # noqa: F811
+    with Show(tmp_path, "--mic", "--inputs", 2, "--record", "take.wav", "--record-inputs") as show:
+        assert "only silence" in show.reaches(dead_microphone=True)["problems"][0]
+        jack.client(*TONE)
+        jack.connect("singer:20_bpm", "PortAudio:in_1")
+        assert agents_held_back(show)
+        assert show.events("call", human=True)[-1]["pitch"] == pytest.approx(64, abs=0.5)
+        show.reaches(dead_microphone=False)
+    assert recorded_take(tmp_path / "take.wav").inputs == (tmp_path / "take.input.wav",)
+    cli("render", "piece.toml", "--input", "take.input.wav", "-o", "again.wav", "--events", "again.jsonl")
+    assert '"human": true' in (tmp_path / "again.jsonl").read_text()
+
+
+def test_a_note_at_the_port_is_a_person(tmp_path, jack):  # noqa: F811
+    with Show(tmp_path, "--midi") as show:
+        show.sees("call", human=False)
+        jack.client("jack_midiseq", "keys", 96_000, 0, 57, 60_000)
+        assert agents_held_back(show)
+        assert show.events("call", human=True)[0]["pitch"] == 57
+        assert show.status()["devices"]["midi"] == ["keys:out"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_without_a_card_it_says_so_and_a_signal_fades_it_out(tmp_path, number):
+    with Jack() as absent, Show(tmp_path, "--record", "take.wav", "--memory", "memory.json", env=absent.env) as show:
+        show.sees("call")
+        assert show.status()["speakerless"]
+        show.process.send_signal(number)
+        assert show.process.wait(30) == 0
+    sound = soundfile.read(tmp_path / "take.wav")[0]
+    assert "No sound card" in show.output
+    assert abs(sound[-48_000:-24_000]).max() > 100 * abs(sound[-256:]).max()
+    assert (tmp_path / "memory.json").exists()
+
+
+def test_no_child_outlives_a_killed_parent(tmp_path, jack):  # noqa: F811
+    with Show(tmp_path, "--midi") as show:
+        show.reaches(sounding=True)
+        children = show.children()
+        assert children.keys() == {"engine", "midi"}
+        os.kill(show.process.pid, signal.SIGKILL)
+        until(lambda: not any(map(alive, children.values())))
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["--device", "Motu"], "choose from: system"),
+        (["--mic", "Rode"], "choose from: system"),
+        (["--outputs", "3,4"], "from 1 to 2"),
+        (["--rate", 96_000], "--rate 48000"),
+        (["--midi", "Keystation"], "Connect it"),
+        (["--midi", "--learn", "loudness"], "volume"),
+        (["--events", "piece.toml"], "overwrite"),
+        (["--record", "nowhere/take.wav"], "folder"),
+    ],
+)
+def test_what_cannot_work_is_refused_with_its_remedy(tmp_path, jack, cli, words, remedy):  # noqa: F811
+    (tmp_path / "piece.toml").write_text("version = 1")
+    assert remedy in cli("play", "piece.toml", "--port", 0, *words, ok=False).stderr
+
+
+def test_midi_without_a_midi_system_is_refused(tmp_path):
+    with Jack() as absent, Show(tmp_path, "--midi", env=absent.env) as show:
+        assert show.process.wait(60) == 1
+    assert "ttaudio: No MIDI system is running" in show.output

@@ -1,0 +1,148 @@
+"""MIDI, clock, Link and OSC, each against another program."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.jack import jack, until  # noqa: F401
+from tests.show import Show, free_port
+from ttaudio.settings.venue import default_venue_path, load_venue
+
+DAW = """
+import itertools, sys, time, rtmidi
+port = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "daw").open_virtual_port("out")
+import select
+began = time.monotonic()
+for tick in itertools.count():
+    while select.select([0], [], [], max(began + tick * 60 / 90 / 24 - time.monotonic(), 0))[0]:
+        port.send_message(bytes.fromhex(sys.stdin.buffer.raw.readline().decode()))
+    port.send_message([0xF8])
+"""
+
+
+def start_daw(jack):  # noqa: F811
+    """It sends a clock at 90 BPM, and whatever else it is told to."""
+    daw = jack.client(sys.executable, "-c", DAW, stdin=subprocess.PIPE, bufsize=0)
+    until(lambda: "daw:out" in jack.ports())
+    return lambda message: daw.stdin.write(f"{message}\n".encode())
+
+
+class Synth:
+    """JACK's own MIDI monitor."""
+
+    def __init__(self, jack, path):  # noqa: F811
+        self._path = path
+        with path.open("w") as dump:
+            jack.client("stdbuf", "-oL", "jack_midi_dump", "-a", "synth", stdout=dump)
+        until(lambda: "synth:input" in jack.ports())
+
+    def messages(self):
+        """Each as its frame and its bytes."""
+        lines = [line.split() for line in self._path.read_text().split("\n")[:-1]]
+        return [(int(w[0][:-1]), bytes.fromhex("".join(w[1 : 2 if w[1] >= "f8" else 4]))) for w in lines]
+
+    def sounding(self):
+        keys = {(data[0] & 15, data[1]): data[0] >> 4 == 9 for _, data in self.messages() if data[0] < 0xA0}
+        return sum(keys.values())
+
+
+@pytest.mark.parametrize(("victim", "number"), [("engine", 9), ("parent", 9), ("parent", 15)])
+def test_no_note_is_stuck_and_the_clock_stops_on_any_exit(tmp_path, jack, victim, number):  # noqa: F811
+    synth = Synth(jack, tmp_path / "dump.txt")
+    long_notes = "--set", "choirs.bells.sustain=16", "--set", "harmony.reference=446"
+    with Show(tmp_path, "--midi-out", "synth", "--clock-out", *long_notes) as show:
+        show.until(lambda: synth.sounding() >= 2 and any(data == b"\xfa" for _, data in synth.messages()))
+        os.kill(show.children().get(victim, show.process.pid), number)
+        until(lambda: any(data == b"\xfc" for _, data in synth.messages()))
+        sent = [data for _, data in synth.messages()]
+        sent = sent[: sent.index(b"\xfc")]
+    assert sum(data[0] >> 4 == 9 for data in sent) == sum(data[0] >> 4 == 8 for data in sent)
+    bend = next(data for data in sent if data[0] >> 4 == 14)
+    assert (bend[1] + 128 * bend[2] - 8192) / 4096 == pytest.approx(12 * np.log2(446 / 440), abs=0.01)
+    ticks = [frame for frame, data in synth.messages() if data == b"\xf8"]
+    assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=jack.period)
+
+
+def test_it_follows_a_daws_clock_and_learns_its_controllers(tmp_path, jack):  # noqa: F811
+    send = start_daw(jack)
+    with Show(tmp_path, "--midi", "daw", "--clock-in", "--learn", "volume", "--learn", "mute=2") as show:
+        show.until(lambda: any(abs(beat["tempo"] - 90) < 1 for beat in show.events("beat")))
+        for message in "b0 07 40", "91 24 7f", "81 24 00":
+            send(message)
+            show.until(lambda: "volume is now" in show.output)
+        show.until(lambda: "mute is now" in show.output)
+        for message in "b0 07 00", "91 24 7f", "fc":
+            send(message)
+        for name, value in ("volume", -60), ("mute", 2), ("pause", 1):
+            show.sees("control", name=name, value=value)
+        send("fa")
+        show.sees("control", name="pause", value=0)
+        assert not show.events("call", human=True)
+    kept = load_venue(default_venue_path()).midi.controllers
+    assert [(each.control, each.kind, each.number) for each in kept] == [("volume", "cc", 7), ("mute", "note", 36)]
+
+
+def test_osc_works_the_controls_which_outlast_the_preset(tmp_path, jack):  # noqa: F811
+    port, dump = free_port(socket.SOCK_DGRAM), tmp_path / "dump.txt"
+    with dump.open("w") as file:
+        jack.client("oscdump", "-L", port, stdout=file)
+    with Show(tmp_path, "--osc-out", f"127.0.0.1:{port}", "--next", "duet", "--wait") as show:
+        show.sees("beat")
+        assert not show.events("call")
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            for junk in (
+                b"",
+                b"/ttaudio/volume\0,f\0\0",
+                b"/ttaudio/call\0\0\0,s\0\0x\0\0\0",
+                b"#bundle\0" + b"\xff" * 20,
+            ):
+                sender.sendto(junk, ("127.0.0.1", show.osc_port))
+        for message in ["start"], ["reference", 442], ["record", 1], ["call", 67, 0.5, 0.2]:
+            show.send(*message)
+        show.until(lambda: '/ttaudio/call sfffii "human-1" 67.0' in dump.read_text())
+        show.until(lambda: '/ttaudio/call sfffii "agent-' in dump.read_text())
+        show.send("next")
+        assert show.reaches(preset="duet", sounding=True)["restarts"] == 0
+        show.until(lambda: len(show.events("control", name="reference", value=442)) == 2)
+        show.until((tmp_path / "take-2.wav").exists)
+
+
+LINK = """
+import asyncio, json, subprocess, sys, time, aalink
+from pathlib import Path
+from pythonosc.osc_message import OscMessage
+from tests.show import Show
+import socket
+
+async def main():
+    for words in "link set lo up", "link add near type veth peer name far", "link set near up", "link set far up", "addr add 10.9.0.1/24 dev near":
+        subprocess.run(["ip", *words.split()], check=True)
+    link = aalink.Link(132)
+    link.enabled, link.quantum = True, 4
+    await asyncio.sleep(1)  # the older session keeps its tempo
+    with socket.socket(type=socket.SOCK_DGRAM) as lights, Show(Path(sys.argv[1]), "--link", "--osc-out", 9000) as show:
+        lights.bind(("127.0.0.1", 9000))
+        lights.settimeout(60)
+        phases = []
+        while len(phases) < 3:
+            message = OscMessage(lights.recv(999))
+            if message.address == "/ttaudio/beat" and message.params[1:] == [132, 1]:
+                phases.append((link.beat + 2) % 4 - 2)
+        show.send("tempo", 84)
+        show.until(lambda: abs(link.tempo - 84) < 0.01)
+        print(json.dumps(min(map(abs, phases[1:]))), flush=True)
+
+asyncio.run(main())
+"""
+
+
+def test_link_shares_tempo_and_bar_with_a_peer_in_a_private_network(tmp_path, request):
+    command = ["unshare", "--map-root-user", "--net", sys.executable, "-c", LINK, tmp_path]
+    env = os.environ | {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin", "JACK_DEFAULT_SERVER": "none"}
+    done = subprocess.run(command, cwd=request.config.rootpath, env=env, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stderr
+    assert float(done.stdout) < 0.25  # beats

@@ -1,0 +1,38 @@
+import pytest
+
+from ttaudio.errors import UserError
+from ttaudio.settings.venue import default_venue_path, load_venue, local_venue, update_venue
+
+
+def test_an_update_keeps_comments_and_other_settings(tmp_path):
+    path = tmp_path / "hall.toml"
+    path.write_text("version = 1\n# The neighbours complain.\nceiling = -12\n[audio]\nblock = 128  # tested\n")
+    update_venue(path, {"round_trip": 0.02, "audio.output": "USB"})
+    venue = load_venue(path)
+    assert (venue.ceiling, venue.round_trip, venue.audio.block, venue.audio.output) == (-12, 0.02, 128, "USB")
+    assert "# The neighbours complain." in path.read_text()
+    assert "# tested" in path.read_text()
+
+
+def test_a_wrong_update_changes_nothing(tmp_path):
+    path = tmp_path / "hall.toml"
+    path.write_text("version = 1\n")
+    with pytest.raises(UserError, match="ceiling"):
+        update_venue(path, {"ceiling": 6})
+    assert path.read_text() == "version = 1\n"
+
+
+def test_the_users_own_venue_is_the_default_and_options_change_it():
+    update_venue(default_venue_path(), {"audio.output": "USB", "audio.block": 128})
+    audio = local_venue(None, {"audio.output": None, "audio.block": 64}).audio
+    assert (audio.output, audio.block) == ("USB", 64)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['hours.monday = ["10-18"]', 'hours.daily = ["25:00-26:00"]', 'osc.output = "x:y"', "audio.outputs = [1, 1]"],
+)
+def test_a_mistake_names_its_key_and_a_value_that_works(tmp_path, line):
+    (path := tmp_path / "hall.toml").write_text(f"version = 1\n{line}")
+    with pytest.raises(UserError, match=rf"hall.toml: {line.split()[0]}.*Try"):
+        load_venue(path)
