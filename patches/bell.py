@@ -11,8 +11,8 @@ class Bell(Patch):
         self.bars = Modes(10)
 
     def play(self, call: Call) -> float:
-        hz, hard = call.hz, (0.3 + call.strength) * call.vary(0.1)
-        ring = min(max(4 * (440 / hz) ** 0.5, 1.4), 7)
+        hz, hard = call.hz, (0.3 + call.strength) * (1 + 0.2 * call.trait(2)) * call.vary(0.1)
+        ring = min(max(4 * (440 / hz) ** 0.5, 1.4), 7) * (1 + 0.15 * call.trait(1))
         beat = min(6 + 0.7 * call.trait(0), hz * 0.016)  # the ombak: nearly the same rate over the whole instrument
         second, third = 2.76 + 0.07 * call.trait(1), 5.3 + 0.2 * call.trait(2)
 
@@ -23,7 +23,7 @@ class Bell(Patch):
             [
                 (hz, 1, ring),
                 (hz + beat, 0.5 * call.vary(0.1), 0.9 * ring),
-                mode(second, 0.42, ring / 3),
+                mode(second, 0.42 + 0.15 * call.trait(0), ring / 3),
                 mode(second * 1.006, 0.25, ring / 3.5),
                 mode(third, 0.36, ring / 7),
                 mode(third * 0.993, 0.2, ring / 8),

@@ -13,8 +13,8 @@ class Glass(Patch):
 
     def play(self, call: Call) -> None:
         hz = call.hz
-        self.attack = 0.05 if call.seconds < 0.5 else 0.12 if call.seconds < 1.5 else 0.3
-        bright = (0.15 + call.strength**2) * call.vary(0.15) * min((500 / hz) ** 0.5, 1.6)
+        self.attack = 0.05 if call.seconds < 0.5 else 0.12 if call.seconds < 1.5 else 0.22
+        bright = (0.15 + call.strength**2) * (1 + 0.3 * call.trait(2)) * call.vary(0.15) * min((500 / hz) ** 0.5, 1.6)
         even = 1 + 0.6 * call.trait(0)
         self.rim.freq = hz
         self.rim.shape(hz, [1, 0.16 * bright * even, 0.2 * bright, 0.04 * bright * even, 0.03 * bright**2])

@@ -23,13 +23,14 @@ class Gong(Patch):
         self.gong = Modes(2 + 2 * len(BLOOMING) + len(STRUCK))
 
     def play(self, call: Call) -> float:
-        hz, hard = call.hz, (0.35 + call.strength) * call.vary(0.1) * min((110 / call.hz) ** 0.25, 1.3)
+        hz, hard = call.hz, (0.35 + call.strength) * (1 + 0.15 * call.trait(0)) * call.vary(0.1)
+        hard *= min((110 / hz) ** 0.25, 1.3)
         ring = min(max(9 * (65 / hz) ** 0.45, 2.5), 11) * (1 + 0.1 * call.trait(0))
         wave = min(1.8 + 0.5 * call.trait(1), hz * 0.017)
         modes = [(hz, 1.0, ring), (hz + wave, 0.33, 0.9 * ring)]
         for ratio, size, lasts in BLOOMING:  # two that start in opposition swell as they drift apart
             partial = hz * ratio * (1 + 0.008 * (ratio - 2) * call.trait(2))
-            size *= hard ** (ratio / 2) * call.vary(0.15)
+            size *= hard ** (ratio / 2) * (1 + 0.3 * call.trait(round(ratio) % 4)) * call.vary(0.15)
             modes += [(partial, size, lasts * ring), (partial + 0.9 * call.vary(0.4), -0.65 * size, 0.7 * lasts * ring)]
         for ratio, size, lasts in STRUCK:
             partial = hz * ratio * (1 + 0.025 * call.trait(3))

@@ -36,7 +36,7 @@ class Voice(Patch):
         self.closed.draw((0, 0.9), (opens, 0.15), (0.6 * fades, 0.05), (fades + 0.1, 0.35))
         self.open.draw((0, 0.1), (opens, 0.85), (0.6 * fades, 0.9), (fades + 0.1, 0.5))
         throat = min(max((hz / 200) ** 0.13, 0.92), 1.2) * (1 + 0.04 * call.trait(2)) * call.vary(0.02)
-        tilt = 1.75 - 0.75 * call.strength
+        tilt = 2 - 1.2 * call.strength  # a pressed voice is richer
         self.hum.shape(hz, harmonics(hz, throat * np.array(HUM), tilt + 0.6))
         self.vowel.shape(hz, harmonics(hz, throat * np.array(VOWELS[call.number % len(VOWELS)]), tilt))
 
@@ -48,6 +48,6 @@ def harmonics(hz: float, formants: np.ndarray, tilt: float) -> list[float]:
     formants[1] = max(formants[1], 1.35 * formants[0])
     centres, partials = formants[:, None], hz * numbers
     resonances = centres**2 / np.hypot(centres**2 - partials**2, WIDTHS * partials)
-    sizes = resonances.prod(axis=0) / numbers**tilt
+    sizes = resonances.prod(axis=0) / numbers**tilt / (1 + (partials / 3800) ** 6)
     sizes[0] = max(sizes[0], 0.5 * sizes.max())
     return sizes.tolist()

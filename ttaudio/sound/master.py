@@ -58,4 +58,4 @@ class Limiter:
         peaks = np.maximum(np.maximum.accumulate(peaks) * self._recovery, self._knee)
         self._peak = peaks[-1]
         room, over = self.ceiling - self._knee, peaks - self._knee
-        return ((self._knee + room * over / np.hypot(room, over)) / peaks).astype(np.float32)
+        return ((self._knee + room * over / np.sqrt(room * room + over * over)) / peaks).astype(np.float32)

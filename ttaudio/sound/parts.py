@@ -20,6 +20,7 @@ NEPERS_IN_60_DB = math.log(1000)
 WAVE_SAMPLES = 2048
 MAX_HARMONICS = 64
 BEATING_HZ = 12
+TRAIT_STRIDES = [1.1673039783**-power for power in (3, 2, 4, 1)]  # the golden ratio of four dimensions
 
 Mode = tuple[float, float, float]
 
@@ -34,7 +35,7 @@ class Call:
 
     def trait(self, which: int) -> float:
         """From -1 to 1: always the same for this member, and far from its neighbours'. `which` is 0 to 3."""
-        return (self.number + 1) * math.sqrt((2, 7, 11, 19)[which]) % 1 * 2 - 1
+        return (self.number + 1) * TRAIT_STRIDES[which] % 1 * 2 - 1
 
     def vary(self, share: float) -> float:
         """A factor within `share` of 1, different every time."""
@@ -74,6 +75,8 @@ class Modes:
 
     def strike(self, modes: Sequence[Mode], level: float = 1) -> float:
         """Ring each (Hz, amplitude, seconds to fall 60 dB), in all `level` times as loud as usual. Returns the length."""
+        if len(modes) > len(self._modes):
+            raise ValueError(f"{len(modes)} modes were struck, so it needs Modes({len(modes)})")
         modes = [(hz, size, ring / NEPERS_IN_60_DB) for hz, size, ring in modes if hz < self._top and size]
         if not modes:
             return 0
@@ -119,6 +122,7 @@ class Wave(pyo.Osc):
 
     def __init__(self, freq: float | pyo.PyoObject = 440.0, mul: float | pyo.PyoObject = 1.0) -> None:
         super().__init__(pyo.DataTable(WAVE_SAMPLES), freq, mul=mul)
+        self._oscillator = self.getBaseObjects()[0]
         self._top = TOP * self.getSamplingRate()
 
     def shape(self, hz: float, harmonics: Sequence[float], reach: float = 1.03) -> None:
@@ -128,7 +132,7 @@ class Wave(pyo.Osc):
         sizes = np.array(harmonics, np.float32) / math.sqrt(power or 1)
         cycle = np.asarray(self.table.getBuffer())  # never kept: a view that outlives its table crashes Python
         np.dot(sizes, _sines()[: len(sizes)], out=cycle)
-        self.reset()
+        self._oscillator.reset()
 
 
 class Line(pyo.Linseg):
@@ -137,10 +141,11 @@ class Line(pyo.Linseg):
     def __init__(self) -> None:
         super().__init__([(0, 0), (1, 0)])
         self._line = self.getBaseObjects()[0]
+        self._top = TOP * self.getSamplingRate()
 
     def draw(self, *points: tuple[float, float]) -> None:
         """Go through these (seconds, value), the first at 0 seconds, and stay at the last."""
-        self._line.setList(list(points))
+        self._line.setList([(time, min(value, self._top)) for time, value in points])  # no glide may alias
         self._line.play()
 
 

@@ -52,7 +52,8 @@ class Pool:
             self.problems[tone.patch] = str(error)
             return
         gain = USUAL_GAIN * 10 ** (min(STRENGTH_DB * (strength - USUAL_STRENGTH) + tone.level, 60) / 20)
-        gains = gain * self._panner.gains(tone.place, tone.number)
+        polarity = self._chance.choice((-1, 1))  # every blow pushes the same way, which would add up to DC
+        gains = polarity * gain * self._panner.gains(tone.place, tone.number)
         dies = start + round(min(lasts, LONGEST_CALL) * self._rate)
         last_fade = self.fade_samples(LAST_FADE)
         sounding = Sounding(tone, voice, start, dies + last_fade, self.fade_samples(attack), gains)

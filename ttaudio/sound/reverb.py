@@ -7,6 +7,7 @@ echoes. It runs near 16 kHz whatever the sample rate, since a hall returns littl
 import numpy as np
 
 from ttaudio.settings.preset import Room
+from ttaudio.settings.venue import MAX_CHANNELS
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 from ttaudio.sound.sounding import fall
 from ttaudio.sound.tape import Tape
@@ -36,7 +37,7 @@ class Reverb:
         dulled = _dulled(response, rate, room.brightness)
         self._down = Resampler(polyphase(dulled, down=factor), 1, MOST * factor, down=factor)
         self._up = Resampler(polyphase(response, up=factor), channels, MOST)
-        self._spread = _spread(channels) / np.sqrt(channels * self._network.energy, dtype=np.float32)
+        self._spread = self._network.blends[:channels] / np.sqrt(channels * self._network.energy, dtype=np.float32)
         self._silence = np.zeros((channels, self._hop), np.float32)
         self._rings = round((room.seconds * ASLEEP_DB / 60 + 0.3) * rate)
         self._clear()
@@ -44,12 +45,17 @@ class Reverb:
     def _clear(self) -> None:
         for part in self._network, self._down, self._up:
             part.clear()
-        self._waiting, self._ready, self._awake = np.zeros(0, np.float32), self._silence, 0
+        self._waiting, self._ready, self._awake = self._silence[0, :0], self._silence, 0
 
-    def add(self, send: np.ndarray | None, mix: np.ndarray) -> None:
-        """Take `send` (frames,), or silence, and add the room's answer to `mix` (channels, frames)."""
+    def add(self, send: np.ndarray | None, mix: np.ndarray, begin: int = 0) -> None:
+        """Take `send` (frames,) from sample `begin`, or silence, and add the answer to `mix` (channels, frames)."""
         frames = mix.shape[1]
         if send is not None:
+            if not self._awake:  # hops keep to the stream's clock, whatever the block size
+                self._waiting, self._ready = (
+                    self._silence[0, : begin % self._hop],
+                    self._silence[:, begin % self._hop :],
+                )
             self._awake = self._rings
         elif not self._awake:
             return
@@ -90,13 +96,18 @@ class Network:
     def __init__(self, rate: float, room: Room) -> None:
         chance, lines, diffusers = np.random.default_rng(16), np.arange(LINES), np.arange(DIFFUSERS)
         self._decay_samples = room.seconds * rate
-        first, second = (_scattered(chance, *stage) for stage in zip((LINES, DIFFUSERS), DIFFUSION, strict=True))
+        first = chance.permutation(_uneven(chance, LINES) * DIFFUSION[0]).astype(int)
+        second = (_uneven(chance, DIFFUSERS) * DIFFUSION[1]).astype(int)
         self._source = Tape(1, DIFFUSION[0], MOST)
         self._source_taps = self._source.taps(0 * lines, first)
         self._diffuse = (_scatter(chance)[:DIFFUSERS] * self._left_after(first)).astype(np.float32)
-        inject = _scatter(chance)[:, :DIFFUSERS] * self._left_after(second)
+        basis = _scatter(chance)
+        inject = basis[:, :DIFFUSERS] * self._left_after(second)
+        # Blends of the lines in which every diffuser has the same weight, so that no early echo stands out.
+        blends = [_hadamard() @ basis.T, *(_scatter(chance) for _ in range(LINES, MAX_CHANNELS, LINES))]
+        self.blends = np.vstack(blends).astype(np.float32)
 
-        delays = (STEP * (LONGEST_LINE / STEP) ** ((lines + chance.random(LINES)) / LINES)).astype(int)
+        delays = (STEP * (LONGEST_LINE / STEP) ** _uneven(chance, LINES)).astype(int)
         treble = self._left_after(delays) ** (1 / np.interp(room.brightness, (0, 1), TREBLE_RING) - 1)
         late = _two_tap_share(treble, min(TREBLE_HZ / rate, CUTOFF))
         feedback = _scatter(chance) * self._left_after(delays)
@@ -127,22 +138,19 @@ class Network:
         self._loop.clear()
 
 
-def _scattered(chance: np.random.Generator, count: int, longest: int) -> np.ndarray:
-    """Delays that cover their span evenly but in no pattern."""
-    return chance.permutation((np.arange(count) + chance.random(count)) * longest / count).astype(int)
+def _uneven(chance: np.random.Generator, count: int) -> np.ndarray:
+    """Rising from 0 to 1 with no gaps and no pattern."""
+    return (np.arange(count) + chance.random(count)) / count
+
+
+def _hadamard() -> np.ndarray:
+    """Loses nothing, and sends each line equally to all."""
+    lines = np.arange(LINES)
+    return (-1.0) ** np.bitwise_count(lines[:, None] & lines) / np.sqrt(LINES)
 
 
 def _scatter(chance: np.random.Generator) -> np.ndarray:
-    """A Hadamard matrix, shuffled: it loses nothing, and sends each line equally to all."""
-    lines = np.arange(LINES)
-    hadamard = (-1.0) ** np.bitwise_count(lines[:, None] & lines) / np.sqrt(LINES)
-    return chance.permutation(hadamard) * chance.choice((-1, 1), LINES) * chance.choice((-1, 1), (LINES, 1))
-
-
-def _spread(channels: int) -> np.ndarray:
-    """Each channel's own blend of the lines. Any sixteen in a row are uncorrelated."""
-    chance = np.random.default_rng(2)
-    return np.vstack([_scatter(chance) for _ in range(0, channels, LINES)])[:channels].astype(np.float32)
+    return chance.permutation(_hadamard()) * chance.choice((-1, 1), LINES) * chance.choice((-1, 1), (LINES, 1))
 
 
 def _two_tap_share(gain: np.ndarray, frequency: float) -> np.ndarray:

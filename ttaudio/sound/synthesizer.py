@@ -19,7 +19,7 @@ from ttaudio.sound.tone import Tone
 FAST_BLOCK = 9216  # renders quickest: a whole number of the reverb's longest strides at 48 kHz
 HUSH_SECONDS = 0.01
 ROWS = 32  # calls mixed by one matrix product
-LOUDEST_ADDED = 1000
+LOUDEST_ADDED = 8
 SEND, MONO = -2, -1  # a bus's rows after its loudspeakers'
 
 
@@ -143,7 +143,7 @@ class Bus:
                 self._mix += np.dot(gains, rows[: len(some)])
             else:
                 np.dot(gains, rows[: len(some)], out=self._mix)
-        self.reverb.add(self._mix[SEND] if calls and self._wet else None, self.speakers)
+        self.reverb.add(self._mix[SEND] if calls and self._wet else None, self.speakers, begin)
         return self.speakers
 
 
