@@ -1,14 +1,21 @@
-"""Following a person's beat: a forward filter over its period and phase."""
+"""Following a person's beat, from their calls alone and without looking ahead."""
 
-from math import ceil, inf
+from math import floor, inf, log
 from typing import NamedTuple
 
-import numpy as np
-
+from ttaudio.hearing.accents import Accents
+from ttaudio.hearing.beat_filter import STRICT, SUPPLE, BeatFilter
 from ttaudio.hearing.heard import Heard
+from ttaudio.hearing.midi import CHORD_NOTES
 
-PERIODS = np.geomspace(0.28, 1.2, 96)
-PHASES = np.arange(48) / 48
+CONFIDENT = 0.5  # free playing seldom reaches this confidence
+TOGETHER_SECONDS = 0.045
+REST_SECONDS = 2.6  # two of the slowest beats
+LONGEST_GAP = 60.0  # after this, nothing is left of the phase
+FIRST_CALLS = 3
+LOYALTY = 2.0  # another reading of the beat must be this many times likelier to replace the present one
+ADAPTATION = 0.06
+SURE_FIT = 0.2  # mean log-odds of a call against chance that give full confidence
 
 
 class Pulse(NamedTuple):
@@ -17,40 +24,45 @@ class Pulse(NamedTuple):
     confidence: float  # 0 to 1
 
 
-def _peaks(*places: float) -> np.ndarray:
-    away = (PHASES - np.array(places)[:, None] + 0.5) % 1 - 0.5
-    return np.exp(-0.5 * (away[:, None] * PERIODS[:, None] / 0.025) ** 2).sum(0)
-
-
 class BeatFollower:
     def __init__(self) -> None:
-        octaves = np.log2(PERIODS)
-        self._prior = np.exp(-0.5 * ((octaves - np.log2(0.6)) / 0.6) ** 2)[:, None] * np.ones(len(PHASES))
-        self._prior /= self._prior.sum()
-        self._drift = np.exp(-0.5 * ((octaves - octaves[:, None]) / 0.01) ** 2)
-        self._drift /= self._drift.sum(0)
-        self._likelihood = 0.1 + _peaks(0) + 0.6 * _peaks(0.5) + 0.3 * _peaks(0.25, 0.75)
-        self._likelihood /= self._likelihood.mean(1, keepdims=True)
-        self._belief = self._prior.copy()
+        self._filter, self._accents = BeatFilter(), Accents()
+        self._chord: list[Heard] = []
+        self._pulse = Pulse(0.0, STRICT.period, 0.0)
         self._time = -inf
-        self._best: Pulse | None = None
+        self._calls = 0
+        self._pitched = 0.5  # the recent share of calls with a pitch
+        self._fit = 0.0
 
     def hear(self, heard: Heard) -> None:
-        """Takes everything that the ears report, in their order."""
-        if heard.kind != "call":
+        """Takes all that the ears report, in their order: a MIDI chord's later notes are onsets."""
+        if heard.kind != "call" and heard.key is None:
             return
-        gap, self._time = min(heard.time - self._time, 10), heard.time
-        turn = np.exp(-2j * np.pi * np.arange(len(PHASES) // 2 + 1) * gap / PERIODS[:, None])
-        moved = np.fft.irfft(np.fft.rfft(self._belief) * turn).clip(0)
-        belief = (self._drift @ moved + 1e-3 * self._prior) * self._likelihood
-        self._belief = belief / belief.sum()
-        row, column = np.unravel_index(self._belief.argmax(), belief.shape)
-        period = float(PERIODS[row])
-        confidence = min(1.0, 4 * float(self._belief.max()))
-        self._best = Pulse(heard.time - float(PHASES[column]) * period, period, confidence) if gap < 10 else self._best
+        gap = min(heard.time - self._time, LONGEST_GAP)
+        if self._accents.is_bounce(heard, gap):
+            return
+        if gap < TOGETHER_SECONDS:
+            self._chord = [*self._chord, heard][:CHORD_NOTES]
+            return
+        self._pitched += ADAPTATION * ((heard.pitch is not None) - self._pitched)
+        self._filter.touch = SUPPLE if self._pitched > 0.5 else STRICT
+        if self._chord:
+            self._filter.accent(self._accents.odds(self._chord, gap))
+        self._fit += ADAPTATION * (log(self._filter.call(gap)) - self._fit)
+        if gap > REST_SECONDS:
+            self._filter.entry()
+        self._time, self._chord, self._calls = heard.time, [heard], self._calls + 1
+        self._read()
 
     def pulse(self, now: float) -> Pulse | None:
-        if self._best is None:
+        """None before the first few calls. Through a rest the pulse goes on as it was."""
+        if self._calls < FIRST_CALLS:
             return None
-        time, period, _ = self._best
-        return self._best._replace(time=time + period * ceil((now - time) / period + 1e-9))
+        time, period, confidence = self._pulse
+        return Pulse(time + period * (floor((now - time) / period + 1e-9) + 1), period, confidence)
+
+    def _read(self) -> None:
+        beat, period, _ = self._pulse
+        kept, best = self._filter.readings(period, (self._time - beat) / period)
+        period, phase, chance = kept if LOYALTY * kept.chance > best.chance else best
+        self._pulse = Pulse(self._time - phase * period, period, min(max(chance * self._fit / SURE_FIT, 0.0), 1.0))
