@@ -27,7 +27,7 @@ STYLE: dict[Any, Any] = {
 class Result(NamedTuple):
     measure: str
     ours: str
-    paper: str = ""  # or what theory says, where it says so
+    reference: str = ""  # what the paper or theory gives
 
 
 class Drawing(NamedTuple):

@@ -56,12 +56,14 @@ def _settling(plan: Plan) -> Drawing:
         axes.plot(sizes[learner], np.median(times, 1), "o-", color=colour, label=f"{learner} learner, median")
     unsettled = {agents: np.isinf(took["paper", agents]).sum() for agents in sizes["paper"]}
     unsettled = {agents: failures for agents, failures in unsettled.items() if failures}
-    axes.plot(list(unsettled), [limit] * len(unsettled), "^", color=ORANGE, label=f"runs unsettled at step {limit:,}")
+    at_least = limit // runs.STEPS_A_TURN
+    axes.plot(list(unsettled), [at_least] * len(unsettled), "^", color=ORANGE, label=f"unsettled after {limit:,} steps")
     for agents, failures in unsettled.items():
-        axes.annotate(str(failures), (agents, limit), xytext=(5, 0), textcoords="offset points", va="center")
+        note = f"{failures} of {len(took['paper', agents])} runs"
+        axes.annotate(note, (agents, at_least), xytext=(6, 0), textcoords="offset points", va="center")
     group_sizes(axes, sizes["ensemble"])
     _open_steps(axes, "Open steps to settle")
-    axes.set_ylim(top=2 * limit)
+    axes.set_ylim(top=limit)
     legend_above(figure, axes)
     results = [
         Result(f"open steps to settle, {learner}, {agents} agents", count(np.median(times)))
@@ -71,15 +73,15 @@ def _settling(plan: Plan) -> Drawing:
 
 
 def _mishearing(plan: Plan) -> Drawing:
-    sizes, misses = plan.pick((3, 8, 32), (3, 8)), plan.pick((0, 0.1, 0.2, 0.3, 0.5), (0, 0.1))
+    sizes, misses = plan.pick((3, 8, 32), (3, 8)), plan.pick((0, 0.1, 0.2, 0.3, 0.4, 0.5), (0, 0.1))
     cases = {(agents, miss): (agents, miss, max(25, 400 // agents)) for agents in sizes for miss in misses}
     measured = plan.sweep(runs.misheard, cases)
     figure, results = page(2.6), []
     panels = figure.subplots(1, 3)
-    for agents, colour in zip(sizes, COLOURS, strict=False):
+    for agents, colour, dot in zip(sizes, COLOURS, (9, 6, 3), strict=False):  # nested, since they often coincide
         by_measure = np.array([measured[agents, miss] for miss in misses]).transpose(2, 0, 1)
         for axes, values in zip(panels, by_measure, strict=True):
-            spread(axes, misses, values, colour, marker="o", label=f"{agents} agents")
+            spread(axes, misses, values, colour, marker="o", markersize=dot, label=f"{agents} agents")
         overlap, fairness, _ = np.mean(measured[agents, 0.1], 0)
         results.append(Result(f"overlap and fairness, {agents} agents, 10% missed", f"{overlap:.2%}, {fairness:.2f}"))
     for axes, title in zip(panels, ("Overlap", "Fairness", "Open steps used"), strict=True):
@@ -87,7 +89,7 @@ def _mishearing(plan: Plan) -> Drawing:
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[1].set_ylim(min(0.9, panels[1].get_ylim()[0]), 1.005)
-    panels[2].set_ylim(min(0.9, panels[2].get_ylim()[0]), 1.005)
+    panels[2].set_ylim(min(0.9, panels[2].get_ylim()[0]), 1.015)
     panels[2].yaxis.set_major_formatter(PercentFormatter(1, 0))
     legend_above(figure, panels[0])
     return Drawing("mishearing", figure, results)
@@ -129,6 +131,5 @@ def _coming_and_going(plan: Plan) -> Drawing:
     for axes in panels["join"], panels["leave"]:
         group_sizes(axes, sizes)
         axes.set(xlabel="Agents after the change", ylabel="Open steps to resettle")
-        axes.set_ylim(bottom=0)
         axes.legend(loc="upper left")
     return Drawing("joining-and-leaving", figure, results)

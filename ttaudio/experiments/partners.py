@@ -30,18 +30,16 @@ def _learning(name: str, system: systems.System, studies: list[systems.Study]) -
     errors.legend()
 
     found = np.array([study.dimension for study in studies]).T
-    for label, right, colour in (("Too few", found < true, GREY), (f"Exactly {true}", found == true, BLUE)):
-        dimensions.plot(steps, right.mean(1), color=colour, label=label)
-    dimensions.set(title=f"Runs by core tests found (the true number is {true})", ylim=(-0.03, 1.03))
+    dimensions.plot(steps, (found == true).mean(1), color=BLUE)
+    dimensions.set(title=f"Runs that have found the true dimension, {true}", ylim=(0, 1.03))
     dimensions.yaxis.set_major_formatter(PercentFormatter(1))
-    dimensions.legend(loc="center right")
     for axes in errors, dimensions:
         axes.set(xlabel="Step", xlim=(0, steps[-1]))
         axes.locator_params("x", nbins=4)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     worst = max(study.worst_error[-LAST:].max() for study in studies)
     results = [
-        Result("core tests", f"{true} in {(found[-1] == true).sum()} of {len(studies)} runs", f"{true} in theory"),
+        Result("core tests", f"{true} in {(found[-1] == true).sum()} of {len(studies)} runs", f"theory: {true}"),
         Result("one-step error, mean and worst", f"{ours[-LAST:].mean():.3f}, {worst:.3f}"),
         Result("one-step error of counting, mean", f"{counting[-LAST:].mean():.3f}"),
     ]
@@ -69,7 +67,7 @@ def _teaching(plan: Plan) -> Drawing:
             axes.plot(pleased.mean(0).ravel(), color=colour, label=f"{gestures} gestures")
             first, second = np.median(np.apply_along_axis(teaching.learned_after, 2, pleased), 0)
             measure = f"exchanges to learn {wishes[wish]}, then the opposite, {gestures} gestures"
-            results.append(Result(measure, f"{count(first)}, {count(second)}", '"over time"'))
+            results.append(Result(measure, f"{count(first)}, {count(second)}"))
         axes.axvline(EXCHANGES - 0.5, color=GREY, linewidth=0.7)
         axes.set(title=f"Wants {wishes[wish]}, then {wishes[not wish]}", xlabel="Exchange", xlim=(0, 2 * EXCHANGES))
     panels[0].set_ylabel("Answers as wished")

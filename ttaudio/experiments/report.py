@@ -21,7 +21,7 @@ def write_figures(folder: Path, plan: Plan, suffix: str = "png") -> Iterator[tup
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from error
-    rows = [("figure", "measure", "ours", "paper")]
+    rows = [("figure", "measure", "ours", "reference")]
     with matplotlib.rc_context(STYLE):
         for experiments in turn_taking, groups, partners:
             for drawing in experiments.draw(plan):

@@ -16,6 +16,7 @@ from ttaudio.turns.simulation import Simulation, simulate
 
 SHOWN = 100  # steps in a close-up
 CLOSE_UPS = (0, 1000, 10_000)
+POLICY_GRID = 120
 PAIR_STEPS = 11_000
 PUBLISHED = {2: 0.8, 3: 0.5}  # the final reward by group size, as the paper reads its Figure 5
 DEFAULT = "gain 1, open steps (default)"
@@ -76,7 +77,7 @@ def _close_up(chances: Axes, calls: Axes, pair: Watched, start: int) -> None:
 def _reflex(seed: int) -> Drawing:
     """Figure 2. With weights of zero and no learning, only the reactive layer is left."""
     reactive: dict[str, Any] = {"seed": seed, "learner": "paper", "learning": False, "paper": {"spread": 0}}
-    figure = page(2.7)
+    figure = page(3.2)
     chances, calls = figure.subplots(2, sharex=True)
     _close_up(chances, calls, _watch(Simulation(2, **reactive), SHOWN), 0)
     chances.set_ylabel("Chance of calling")
@@ -84,13 +85,13 @@ def _reflex(seed: int) -> Drawing:
     figure.align_ylabels()
     legend_above(figure, chances)
     share = measures.overlap(simulate(2, 20_000, **reactive).calls)
-    return Drawing("2015-figure-2", figure, [Result("overlap with the reflex alone", f"{share:.3f}", "1/3 in theory")])
+    return Drawing("2015-figure-2", figure, [Result("overlap with the reflex alone", f"{share:.3f}", "theory: 1/3")])
 
 
 def _learning(pair: Watched) -> Drawing:
     """Figure 3."""
-    figure, presence = page(5.6), measures.presence(pair.calls)
-    above, below = figure.subfigures(2, height_ratios=(3, 1.15))
+    figure, presence = page(6.2), measures.presence(pair.calls)
+    above, below = cast(np.ndarray, figure.subfigures(2, height_ratios=(3, 1.15)))
     grid = above.subplots(3, 3, sharex="col", sharey="row")
     for start, (estimates, chances, calls) in zip(CLOSE_UPS, grid.T, strict=True):
         for agent in range(2):
@@ -108,14 +109,16 @@ def _learning(pair: Watched) -> Drawing:
     overall.set_ylabel("Overall presence")
     legend_above(figure, grid[1, 0])
     share = measures.overlap(pair.calls[CLOSE_UPS[-1] :][:SHOWN])
-    return Drawing("2015-figure-3", figure, [Result("overlap over steps 10,000 to 10,100", f"{share:.0%}", "none")])
+    return Drawing(
+        "2015-figure-3", figure, [Result("overlap over steps 10,000 to 10,100", f"{share:.0%}", "paper: none")]
+    )
 
 
 def _policies(pair: Watched) -> Drawing:
     """Figure 4."""
     figure = page(4.3)
     grid = figure.subplots(2, 3, sharex=True, sharey=True)
-    states = np.stack([np.ones((50, 50)), *np.meshgrid(*[np.linspace(0, 1, 50)] * 2)], -1)
+    states = np.stack([np.ones((POLICY_GRID, POLICY_GRID)), *np.meshgrid(*[np.linspace(0, 1, POLICY_GRID)] * 2)], -1)
     for column, (step, actors) in zip(grid.T, pair.actors.items(), strict=True):
         policies = np.vectorize(chance)(2 * states @ actors.T)
         for agent, axes in enumerate(column):
@@ -128,8 +131,8 @@ def _policies(pair: Watched) -> Drawing:
     alone_present = policies[0, -1], policies[-1, 0]  # each agent's chance when only agent 1 is present, or only 2
     fading, fresh = (np.mean([alone_present[agent ^ other][agent] for agent in range(2)]) for other in (1, 0))
     results = [
-        Result("chance of calling when the less present", f"{fading:.2f}", "high"),
-        Result("chance of calling when the more present", f"{fresh:.2f}", "low"),
+        Result("chance of calling when the less present", f"{fading:.2f}", "paper: high"),
+        Result("chance of calling when the more present", f"{fresh:.2f}", "paper: low"),
     ]
     return Drawing("2015-figure-4", figure, results)
 
@@ -147,16 +150,13 @@ def _reward_panels(axes_of_sizes: np.ndarray, curves: dict) -> Iterator[tuple[Ax
         _reward_axes(axes, steps[-1])
         axes.set_title(f"{agents} agents")
         axes.locator_params("x", nbins=4)
-        axes.axhline(published, color=GREY, linestyle=":", linewidth=1)
-        axes.annotate(
-            "the paper's final value", (0.02, published + 0.02), xycoords=("axes fraction", "data"), color=GREY
-        )
+        axes.axhline(published, color=GREY, linestyle=":", linewidth=1, label="The paper's final value")
         yield axes, agents, steps
 
 
 def _final(curves: dict, name: str, agents: int) -> Result:
     reward = curves[name, agents][:, -1].mean()
-    return Result(f"final reward, {agents} agents, {name}", f"{reward:.2f}", f"about {PUBLISHED[agents]}")
+    return Result(f"final reward, {agents} agents, {name}", f"{reward:.2f}", f"paper: about {PUBLISHED[agents]}")
 
 
 def _robustness(curves: dict) -> Drawing:
@@ -175,7 +175,7 @@ def _variants(curves: dict) -> Drawing:
     for axes, agents, steps in _reward_panels(figure.subplots(1, 2, sharey=True), curves):
         for name, colour in zip(VARIANTS, COLOURS, strict=False):
             dashes = "--" if name.endswith("(printed)") else "-"
-            axes.plot(steps, curves[name, agents].mean(0), dashes, color=colour, label=name)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+            axes.plot(steps, curves[name, agents].mean(0), dashes, color=colour, label=name.capitalize())
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     results = [_final(curves, name, agents) for name in list(VARIANTS)[1:] for agents in PUBLISHED]
     return Drawing("2015-as-printed", figure, results)

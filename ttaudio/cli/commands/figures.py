@@ -21,7 +21,7 @@ def figures(
     with workers(cluster):
         for path, drawing in write_figures(output, Plan(seed, seeds, quick), suffix):
             typer.echo(path)
-            for measure, ours, paper in drawing.results:
-                typer.echo(f"  {measure}: {ours}" + (f"  (paper: {paper})" if paper else ""))
+            for measure, ours, reference in drawing.results:
+                typer.echo(f"  {measure}: {ours}" + (f"  ({reference})" if reference else ""))
     if quick:
         typer.echo("These runs were too short to compare with the papers. Leave out --quick for that.", err=True)
