@@ -1,5 +1,6 @@
 """The command line."""
 
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -28,6 +29,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and threads only slow them
     words = sys.argv[1:]
     following = zip_longest(words, words[1:], fillvalue="-")
     words = [f"{word}=" if word in BARE and after.startswith("-") else word for word, after in following]

@@ -14,6 +14,7 @@ SLIP, SLIP_SHARE = 0.1, 0.06  # an interval this far from the last round's break
 LOOSEST, LOOSEST_SHARE = 0.065, 0.25  # the largest root mean square of those differences
 STEP_RANGE = 0.075, 0.21
 MAX_STEPS = 128
+ODD_METRE = 1.25  # five or eleven steps must fit this much better than a count of twos or threes
 NOTICEABLE = 0.012  # a stroke nearer than this to a step is on it
 
 
@@ -86,7 +87,7 @@ def _shortest_repeat(intervals: np.ndarray) -> tuple[int, int] | None:
     if not spans.any():
         return None
     likely = spans >= 0.75 * spans.max()
-    best = np.argmax(likely & (spread <= 1.5 * spread[likely].min() + 0.004))
+    best = np.argmax(likely & (spread <= 1.6 * spread[likely].min() + 0.01))
     return int(sizes[best]), int(spans[best]) + 1
 
 
@@ -141,5 +142,6 @@ def _grid(offsets: np.ndarray, period: float, step: float | None) -> tuple[int, 
     positions = np.round(offsets / steps)
     late = offsets - positions * steps
     crowded = (np.diff(positions, append=counts[:, None]) == 0).any(axis=1)
-    best = np.argmin((late.std(axis=1) + NOTICEABLE / 2) / steps[:, 0] + crowded)
+    odd = np.where((counts % 2 == 0) | (counts % 3 == 0), 1, ODD_METRE)
+    best = np.argmin(odd * (late.std(axis=1) + NOTICEABLE) / steps[:, 0] + crowded)
     return int(counts[best]), positions[best] % counts[best], late[best]

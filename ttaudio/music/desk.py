@@ -122,6 +122,7 @@ class Desk:
             "section": piece.form.section.name,
             "order": round(piece.order, 3),
             "members": members,
+            "choirs": {choir.name: len(choir.singers) for choir in piece.choirs},
             "expected": expected[::-1],
             "grounded": dict(piece.manner.grounded),
         }

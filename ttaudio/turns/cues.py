@@ -6,10 +6,10 @@ from typing import Any
 from ttaudio.turns.learner import Outcome, chance
 
 RATE = 0.7
-MISTAKE = 14  # one call at a wrong moment undoes this many at right ones
-LOWEST, HIGHEST = -12.0, 7.0
-CLAIM = 18.0  # outweighs the order of turns, so that a place once taken is kept
-CLAIM_BOUND = 26.0
+MISTAKE = 11  # one call at a wrong moment undoes this many at right ones
+LOWEST, HIGHEST = -12.0, 10.0
+CLAIM = 26.0  # outweighs the order of turns, so that a place once taken is kept
+CLAIM_BOUND = 34.0
 
 
 class Cues:

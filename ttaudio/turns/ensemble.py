@@ -15,6 +15,7 @@ CONTENDING_DECAY = 0.05  # the number of rivals changes, so this weight must not
 BOUND = 14.0
 FIRST_SPREAD = 0.05
 CROWD_RISE, CROWD_FALL, CROWD_BOUND = 0.28, 0.17, 6.0
+UNEASE, EASY_SILENCES = 0.7, 2  # each further silence makes an agent that is due this much keener
 CLASH_WORTH = -0.14  # waiting would have let a solo through, unless there were several rivals
 CONTEST_SILENCES = 10  # after this many, whoever clashed has given up
 
@@ -31,7 +32,7 @@ class EnsembleLearner:
         self.crowd = 0.0  # the part of the reflex that adapts: it inhibits more as the air gets more crowded
         self._contest = 0  # silences that may still pass before the last clash is over
         self._clashed = self._rival = False
-        self._waited = 0
+        self._waited = self._silences = 0
 
     @property
     def situation(self) -> str:
@@ -42,11 +43,14 @@ class EnsembleLearner:
         return CONTENDING if self._clashed else DUE
 
     def log_odds(self, step: int) -> float:
-        return self.weights[self.situation] - self.crowd
+        situation = self.situation
+        unease = 0 if situation == EARLY else UNEASE * max(0, self._silences - EASY_SILENCES)
+        return self.weights[situation] - self.crowd + unease
 
     def hear(self, step: int, outcome: Outcome, learning: bool) -> None:
         if learning:
             self._learn(outcome)
+        self._silences = 0 if outcome.sounds else min(self._silences + 1, CONTEST_SILENCES)
         if outcome.sounds > 1:
             self.crowd = min(CROWD_BOUND, self.crowd + CROWD_RISE)
             self._rival = outcome.called or self.situation in (DUE, CONTENDING)
