@@ -56,9 +56,9 @@ class Jack:
     def env(self):
         return os.environ | self.variables
 
-    def start(self):
+    def start(self, log=subprocess.DEVNULL):
         card = ["-r", self.rate, "-p", self.period, "-C", self.channels, "-P", self.channels]
-        self._server = self.client("jackd", "-n", self.name, "-d", "dummy", *card)
+        self._server = self.client("jackd", "-n", self.name, "-d", "dummy", *card, stderr=log)
         self._clients.remove(self._server)
         until(lambda: "system:playback_1" in self.ports())
 
@@ -87,8 +87,11 @@ class Jack:
         return [line.strip() for line in self.run("jack_lsp", "-c", port).splitlines() if line.startswith(" ")]
 
     def connect(self, source, target):
-        until(lambda: {source, target} <= set(self.ports()), what=lambda: (source, target, self.ports()))
-        until(lambda: self.run("jack_connect", source, target) is None or target in self.connections(source))
+        def connected():
+            self.run("jack_connect", source, target)
+            return target in self.connections(source)
+
+        until(connected, what=lambda: (source, target, self.ports()))
 
     def record(self, path, seconds, *ports):
         self.run("jack_rec", "-f", path, "-d", seconds, "-B", 1 << 20, "-b", 32, *ports)

@@ -15,7 +15,6 @@ PIECE = """
 version = 1
 clock.tempo = 120
 learning.rehearsed = true
-people.manner = "converse"
 choirs.bells = { agents = 3, steps = 2, reflex = 1 }
 """
 

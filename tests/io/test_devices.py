@@ -1,6 +1,6 @@
 import pytest
 
-from tests.jack import jack  # noqa: F401
+from tests.jack import jack, until  # noqa: F401
 from ttaudio.io.devices import matching
 
 NAMES = ["HDA Intel: Analog (hw:0,0)", "Scarlett 2i2 USB: Audio (hw:2,0)", "sysdefault", "default", "Keys:MIDI 1 24:0"]
@@ -27,7 +27,7 @@ def test_twin_cards_are_told_apart_by_their_numbers():
 
 def test_devices_lists_the_card_and_the_midi_ports(cli, jack):  # noqa: F811
     jack.client("jack_midi_dump", "synth")
-    jack.connect("system:capture_1", "system:playback_1")
+    until(lambda: "synth:input" in jack.ports())
     listed = cli("devices").stdout
     assert "system  (2 channels, 48000 Hz" in listed
     assert "synth:input" in listed

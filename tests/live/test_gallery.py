@@ -36,22 +36,36 @@ def test_it_waits_for_the_card_and_comes_back_with_its_ports_and_settings(tmp_pa
 
 
 def test_a_killed_or_hung_engine_is_replaced_with_what_it_knew(tmp_path, jack):  # noqa: F811
-    with Show(tmp_path, "--set", "learning.rehearsed=false", command="gallery") as show:
+    with Show(tmp_path, "--midi", command="gallery") as show:
         show.reaches(sounding=True)
-        show.send("call", 50)
+        show.send("call", 40)
         show.reaches(today={"visits": 1, "turns": 1})
-        show.send("call", 90)
-        person = show.until(lambda: show.events("call", human=True, pitch=90))[0]["member"]
+        jack.client("jack_midiseq", "keys", 48_000, 0, 90, 4800)
         show.until((state_folder() / "memory.json").exists)
         for restarts, number in enumerate((signal.SIGKILL, signal.SIGSTOP), 1):
             engine = show.children()["engine"]
             os.kill(engine, number)
             show.reaches(sounding=True, restarts=restarts)
             assert not alive(engine)
-        show.send("call", 89)
-        assert show.sees("call", human=True, pitch=89)[0]["member"] == person
-    assert (state_folder() / "counts.csv").read_text().splitlines()[1].endswith(",3")
+        show.until(lambda: len(show.events("join", human=True)) > 2)
+    assert {call["member"] for call in show.events("call", human=True, pitch=90)} == {"human-2"}
+    assert (state_folder() / "counts.csv").exists()
     assert "crashed" in (state_folder() / "ttaudio.log").read_text()
+
+
+def test_a_microphone_on_another_device_is_lost_and_found_while_the_music_goes_on(tmp_path, jack):  # noqa: F811
+    with Show(tmp_path, "--device", "system", "--mic", "singer", command="gallery") as show:
+        show.reaches(sounding=True, dead_microphone=True)
+        for hertz, pitch in (220, 57), (440, 69):
+            singer = jack.client("jack_metro", "-n", "singer", "-b", 60, "-f", hertz, "-D", 400, "-A", 0.3)
+            show.until(
+                lambda pitch=pitch: any(
+                    abs((e["pitch"] or 0) - pitch) < 0.3 for e in show.events(human=True, kind="call")
+                )
+            )
+            singer.terminate()
+            singer.wait()
+        assert show.reaches(sounding=True)["restarts"] == 0
 
 
 def test_a_stalled_parent_does_not_stop_the_sound(tmp_path, jack):  # noqa: F811

@@ -13,9 +13,8 @@ from tests.show import Show, free_port
 from ttaudio.settings.venue import default_venue_path, load_venue
 
 DAW = """
-import itertools, sys, time, rtmidi
+import itertools, select, sys, time, rtmidi
 port = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "daw").open_virtual_port("out")
-import select
 began = time.monotonic()
 for tick in itertools.count():
     while select.select([0], [], [], max(began + tick * 60 / 90 / 24 - time.monotonic(), 0))[0]:
@@ -104,7 +103,7 @@ def test_osc_works_the_controls_which_outlast_the_preset(tmp_path, jack):  # noq
         for message in ["start"], ["reference", 442], ["record", 1], ["call", 67, 0.5, 0.2]:
             show.send(*message)
         show.until(lambda: '/ttaudio/call sfffii "human-1" 67.0' in dump.read_text())
-        show.until(lambda: '/ttaudio/call sfffii "agent-' in dump.read_text())
+        show.until(lambda: '/ttaudio/call sfffii "bells-' in dump.read_text())
         show.send("next")
         assert show.reaches(preset="duet", sounding=True)["restarts"] == 0
         show.until(lambda: len(show.events("control", name="reference", value=442)) == 2)
@@ -112,15 +111,13 @@ def test_osc_works_the_controls_which_outlast_the_preset(tmp_path, jack):  # noq
 
 
 LINK = """
-import asyncio, json, subprocess, sys, time, aalink
+import asyncio, json, socket, subprocess, sys, time, aalink
 from pathlib import Path
 from pythonosc.osc_message import OscMessage
 from tests.show import Show
-import socket
 
 async def main():
-    for words in "link set lo up", "link add near type veth peer name far", "link set near up", "link set far up", "addr add 10.9.0.1/24 dev near":
-        subprocess.run(["ip", *words.split()], check=True)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     link = aalink.Link(132)
     link.enabled, link.quantum = True, 4
     await asyncio.sleep(1)  # the older session keeps its tempo

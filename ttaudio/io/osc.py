@@ -24,6 +24,7 @@ ARGUMENTS = {
     "section": ("name",),
     "control": ("name", "value"),
     "grounded": ("member", "findings"),
+    "reply": ("member", "way"),
     "cycle": ("pattern",),
 }
 FLOATS = {"pitch", "strength", "duration", "tempo", "value"}

@@ -5,33 +5,43 @@ from typing import Any
 
 import numpy as np
 
-from ttaudio.io.devices import input_route, open_stream
+from ttaudio.io.devices import Route, input_route, open_stream, rescan
 from ttaudio.live.channel import Parent, Wire, hurry, run_child
-from ttaudio.live.waiting import wait_for
+from ttaudio.live.waiting import RESCANS, wait_for
 from ttaudio.settings.venue import Audio
+
+SILENCE = 3  # seconds of zeros, which is how JACK shows a lost source, after which it is looked for again
 
 
 def work(parent: Parent, job: tuple[Audio, int], engine: Wire) -> None:
     audio, rate = job
-    route = wait_for(lambda: input_route(audio, None, rate), parent, [])
-    if route is None:
-        return
-    columns, blocks = route.columns, 0
-
-    def forward(samples: np.ndarray, *_: Any) -> None:
-        nonlocal blocks
-        blocks += 1
-        engine.send(time.monotonic(), route.rate, len(columns), samples[:, columns].tobytes())
-
     hurry()
-    stream = open_stream(None, route, audio.block, forward)
-    stream.start()
-    parent.send("started", route.name)
-    while True:
-        before = blocks
-        list(parent.receive(0.25))
-        if blocks > before:
-            parent.send("alive")
+    for _ in range(RESCANS):
+        route = wait_for(lambda: input_route(audio, None, rate), parent, [])
+        if route is None:
+            return
+        _forward(parent, route, audio.block, engine)
+        rescan()
+
+
+def _forward(parent: Parent, route: Route, block: int, engine: Wire) -> None:
+    columns = route.columns
+    last_block = last_signal = time.monotonic()
+
+    def callback(samples: np.ndarray, *_: Any) -> None:
+        nonlocal last_block, last_signal
+        last_block, wanted = time.monotonic(), samples[:, columns]
+        engine.send(last_block, route.rate, len(columns), wanted.tobytes())
+        if wanted.any():
+            last_signal = last_block
+
+    with open_stream(None, route, block, callback):
+        parent.send("started", route.name)
+        while last_block - last_signal < SILENCE:
+            before = last_block
+            list(parent.receive(0.25))
+            if last_block > before:
+                parent.send("alive")
 
 
 if __name__ == "__main__":

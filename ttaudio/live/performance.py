@@ -228,11 +228,12 @@ class Performance:
                 self.health.report("engine", f"Waiting for the sound card. {error}")
             case "started", card, microphone, rate, latency:
                 self._engine_started(card, microphone, rate, latency)
-            case "report", state, loads, dropouts, dead_microphone:
+            case "report", state, loads, dropouts, dead_microphone, problems:
                 state["time"] += self._offset
                 state["controls"]["record"] = float(self._recording)
                 self.state = state
                 self._choices.observe(state)
+                self.health.report("patches", " ".join(problems) or None)
                 self.health.played(loads, dropouts, dead_microphone)
             case "events", origin, events:
                 if self._recorder:

@@ -130,7 +130,9 @@ class Player:
         if self.time >= self._next_report or self._engine.finished:
             self._next_report = self.time + 1 / REPORTS
             dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
-            self.results.append(("report", self._engine.state(), self._loads, self._dropouts, dead))
+            self.results.append(
+                ("report", self._engine.state(), self._loads, self._dropouts, dead, self._engine.problems)
+            )
             self._loads, self._dropouts = [], 0
         elif self.time >= self._next_memory:
             self._next_memory += MEMORY_INTERVAL

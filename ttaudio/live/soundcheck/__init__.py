@@ -1,0 +1,1 @@
+"""Testing a room: its loudspeakers, its microphone and the way between them."""
