@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ttaudio.hearing.heard import Heard, Message, Source
-from ttaudio.hearing.identity import Identity
+from ttaudio.hearing.named import NamedPeople
 from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
+from ttaudio.hearing.visitors import Visitors
 from ttaudio.settings.preset import People
 
 
@@ -19,7 +20,8 @@ class Ears:
     def __init__(self, rate: int, people: People, *, channels: int = 0, speakers: int = 0) -> None:
         self.sensitivity = 0.0
         self.muted = False
-        self._identity = Identity(people.members)
+        self._named_people = NamedPeople(people.members)
+        self._visitors = Visitors(set(self._named_people.names))
         self._midi = MidiListener(people.patience, {p.midi_channel for p in people.members if p.midi_channel})
         self._listener = None
         if channels:
@@ -42,7 +44,7 @@ class Ears:
 
     @property
     def members(self) -> Collection[str]:
-        return self._identity.members
+        return [*self._named_people.names, *self._visitors.names]
 
     def hear(
         self,
@@ -62,7 +64,7 @@ class Ears:
         if heard:
             heard.sort(key=lambda each: (each.known_at, each.source.kind))
             heard = [named for each in heard for named in self._named(each)]
-        self._identity.forget(until)
+        self._visitors.forget(until)
         self._now = until
         return heard
 
@@ -71,23 +73,23 @@ class Ears:
         self._midi.sent(message)
 
     def memory(self) -> dict[str, Any]:
-        return self._identity.memory()
+        return self._visitors.memory()
 
     def recall(self, memory: dict[str, Any]) -> None:
         """Raises ValueError, and changes nothing, if the memory is damaged."""
-        self._identity.recall(memory)
+        self._visitors.recall(memory)
 
     def _named(self, heard: Heard) -> Iterator[Heard]:
         source = heard.source
         if heard.kind == "onset":
             member = self._sounding.setdefault(source, "")
             if heard.key is not None and heard.pitch is not None:
-                self._identity.widen(member, heard.pitch)
+                self._visitors.widen(member, heard.pitch)
             yield heard
         elif heard.kind == "call":
             before = self._sounding.get(source)
             silence = 0.0 if before else heard.time - self._released.get(source, -inf)
-            member = self._sounding[source] = self._identity.name(heard, silence)
+            member = self._sounding[source] = self._named_people.name(heard) or self._visitors.name(heard, silence)
             if before and before != member:
                 yield Heard("release", heard.time, heard.known_at, source, member=before)
             yield replace(heard, member=member)

@@ -12,25 +12,41 @@ from ttaudio.files import refuse_overlap, replacing
 def listen(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An audio or MIDI file.")],
     speakers: Annotated[Path | None, typer.Option(metavar="FILE", help="What the loudspeakers played.")] = None,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="Use this preset's members and patience.")] = None,
     events: options.Events = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw what is heard, as a .png file.")] = None,
 ) -> None:
     """Show what is heard in an audio or MIDI file."""
+    from ttaudio.cli.transcript import Transcript
     from ttaudio.io.events import event_line
     from ttaudio.io.hearing import RATE, hear_take
+    from ttaudio.io.recording import is_recording
     from ttaudio.io.takes import open_take
+    from ttaudio.settings.library import find_preset, load_preset
     from ttaudio.settings.preset import People
 
-    refuse_overlap([events], [file, speakers])
+    people = load_preset(preset).people if preset else People()
+    refuse_overlap([events, plot], [file, speakers, find_preset(preset) if preset else None])
+    if plot and plot.suffix.lower() != ".png":
+        raise UserError(f"The plot is a PNG file. Try --plot {plot.stem}.png.")
+    if events and is_recording(events):
+        raise UserError(f"{events} belongs to a recorded take, which is never replaced. Choose another name.")
     with ExitStack() as stack:
         take = stack.enter_context(open_take([file], RATE))
         played = stack.enter_context(open_take([speakers], RATE)) if speakers else None
         if played and not (played.channels and take.channels):
             raise UserError("--speakers takes an echo out of a recording, so both files must be audio, not MIDI.")
-        log = (
-            stack.enter_context(stack.enter_context(replacing(events)).open("w", encoding="utf-8")) if events else None
-        )
-        for event in hear_take(take, People(), played):
+        drafts = {path: stack.enter_context(replacing(path)) for path in (events, plot) if path}
+        log = stack.enter_context(drafts[events].open("w", encoding="utf-8")) if events else None
+        transcript, plotted = Transcript(), []
+        for event in hear_take(take, people, played):
+            transcript.add(event)
             if log:
                 log.write(event_line(event))
-            if event["type"] == "call":
-                print(f"{event['time']:9.3f}  {event['member']}  {event['pitch']}")
+            if plot:
+                plotted.append(event)
+        transcript.close()
+        if plot:
+            from ttaudio.io.plot import plot_heard  # matplotlib is slow to import
+
+            plot_heard(file if take.channels else None, plotted, take.duration, drafts[plot], file.name)

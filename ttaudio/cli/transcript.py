@@ -1,0 +1,63 @@
+"""What `listen` prints: a line for each call, then who was heard."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from ttaudio.hearing.beat import CONFIDENT
+from ttaudio.io.note_names import note_name
+
+HEADING = "     time  member     pitch      strength"
+METER = 10
+
+
+@dataclass
+class _Tally:
+    calls: int = 0
+    low: float = inf
+    high: float = -inf
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self._members: dict[str, _Tally] = {}
+        self._tempi: Counter[int] = Counter()  # of the beats that were sure
+        self._beats = 0
+
+    def add(self, event: dict[str, Any]) -> None:
+        if event["type"] == "beat":
+            self._beats += 1
+            if event["confidence"] >= CONFIDENT:
+                self._tempi[round(event["tempo"])] += 1
+        elif event["type"] == "call":
+            if not self._members:
+                print(HEADING)
+            tally = self._members.setdefault(event["member"], _Tally())
+            tally.calls += 1
+            if (pitch := event["pitch"]) is not None:
+                tally.low, tally.high = min(tally.low, pitch), max(tally.high, pitch)
+            minutes, milliseconds = divmod(round(max(event["time"], 0) * 1000), 60_000)
+            meter = "#" * max(1, round(event["strength"] * METER))
+            print(f"{minutes:2}:{milliseconds / 1000:06.3f}  {event['member']:10} {_sound(event):10} {meter}")
+
+    def close(self) -> None:
+        if not self._members:
+            print("Nobody was heard.")
+            return
+        print()
+        for member, tally in self._members.items():
+            span = " to ".join(dict.fromkeys(map(note_name, (tally.low, tally.high)))) if tally.low < inf else ""
+            print(f"{member}: {tally.calls} call{'s' * (tally.calls > 1)}, {span or 'unpitched'}")
+        tempi = sorted(self._tempi.elements())
+        if 4 * len(tempi) > self._beats:
+            print(f"A beat of about {tempi[len(tempi) // 2]} a minute, clear for {len(tempi) / self._beats:.0%} of it.")
+        else:
+            print("No steady beat.")
+
+
+def _sound(call: dict[str, Any]) -> str:
+    pitch = call["pitch"]
+    if pitch is None:
+        return f"drum {call['key']}" if "key" in call else "unpitched"
+    return note_name(pitch) if "key" in call else f"{note_name(pitch):3} {round(100 * (pitch - round(pitch))):+3}c"

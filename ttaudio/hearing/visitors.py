@@ -1,0 +1,135 @@
+"""People whom nobody named, told apart by their input and their register."""
+
+from math import inf
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ttaudio.hearing.heard import Heard, Source
+
+MAX_VISITORS = 12
+FORGET_SECONDS = 3600
+RECENT_CALLS = 24  # a register's centre is the mean of about this many
+# Semitones.
+REACH = 12.5  # from a voice's centre, or beyond the keys that a keyboard player has used
+STEP = 5.0  # a melody that moves by less stays with its singer, however far it wanders
+MERGE_WITHIN = 9.0
+# Silences, in seconds.
+SAME_HANDS = 0.25  # a shorter one does not end a keyboard player's turn
+NEW_TURN = 2.0  # after a longer one, a single far pitch is believed
+CONFIRM_CALLS = 3  # otherwise it may be a mishearing, until another like it comes within this many calls
+
+
+class _Visitor(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+    name: str = Field(min_length=1, max_length=60)
+    source: Source
+    calls: int = Field(0, ge=0)  # those with a pitch
+    centre: float = 0
+    low: float = 0
+    high: float = 0
+    last: float = 0
+    heard_at: float = Field(0, exclude=True)
+    doubts: list[float | None] = Field([], exclude=True)  # for each of the latest calls, its pitch if out of reach
+
+    def distance(self, pitch: float) -> float:
+        if not self.calls:
+            return REACH
+        if self.source.kind == "midi":
+            return max(self.low - pitch, pitch - self.high, 0)
+        return abs(pitch - self.centre)
+
+    def learn(self, pitch: float) -> None:
+        self.low, self.high = (min(self.low, pitch), max(self.high, pitch)) if self.calls else (pitch, pitch)
+        self.calls += 1
+        self.centre += (pitch - self.centre) / min(self.calls, RECENT_CALLS)
+        self.last = pitch
+
+    def overlaps(self, other: "_Visitor") -> bool:
+        if not other.calls:
+            return False
+        if self.source.kind == "midi":
+            return self.low <= other.high and other.low <= self.high
+        return abs(self.centre - other.centre) < MERGE_WITHIN
+
+
+class _Memory(BaseModel):
+    arrivals: int = Field(0, ge=0)
+    visitors: list[_Visitor] = Field([], max_length=MAX_VISITORS)  # in the order in which they were last heard
+
+
+class Visitors:
+    def __init__(self, taken: set[str]) -> None:
+        """No visitor gets a name that is `taken`, nor one that anybody had before."""
+        self._taken = taken
+        self._visitors: list[_Visitor] = []
+        self._arrivals = 0
+        self._forgets_at = inf
+
+    @property
+    def names(self) -> list[str]:
+        return [visitor.name for visitor in self._visitors]
+
+    def name(self, call: Heard, silence: float) -> str:
+        """`silence` is how long the call's source had been silent: 0 in legato."""
+        self.forget(call.known_at)
+        here = [visitor for visitor in reversed(self._visitors) if visitor.source == call.source]
+        visitor = here[0] if here else self._arrive(call.source)
+        if call.pitch is not None:
+            visitor = self._by_pitch(here or [visitor], call.pitch, silence)
+        visitor.heard_at = call.known_at
+        self._keep([*(other for other in self._visitors if other is not visitor), visitor])
+        return visitor.name
+
+    def widen(self, member: str, pitch: float) -> None:
+        """Another note of the member's chord."""
+        for visitor in self._visitors:
+            if visitor.name == member:
+                visitor.learn(pitch)
+
+    def forget(self, now: float) -> None:
+        if now >= self._forgets_at:
+            self._keep([visitor for visitor in self._visitors if now < visitor.heard_at + FORGET_SECONDS])
+
+    def memory(self) -> dict[str, Any]:
+        return _Memory(arrivals=self._arrivals, visitors=self._visitors).model_dump(mode="json")
+
+    def recall(self, memory: dict[str, Any]) -> None:
+        remembered = _Memory.model_validate(memory)
+        self._arrivals = remembered.arrivals
+        self._keep(remembered.visitors)
+
+    def _by_pitch(self, here: list[_Visitor], pitch: float, silence: float) -> _Visitor:
+        """`here` begins with the visitor last heard."""
+        current, nearest = here[0], min(here, key=lambda visitor: visitor.distance(pitch))
+        on_keys = current.source.kind == "midi"
+        doubts, current.doubts = current.doubts, [*current.doubts, None][-CONFIRM_CALLS:]
+        goes_on = silence < SAME_HANDS if on_keys else abs(pitch - current.last) <= STEP
+        if goes_on:
+            visitor = current
+        elif nearest.distance(pitch) <= REACH:
+            visitor = nearest
+        elif on_keys or silence > NEW_TURN or any(doubt and abs(doubt - pitch) <= REACH for doubt in doubts):
+            visitor, current.doubts = self._arrive(current.source), []
+        else:
+            current.doubts[-1] = pitch
+            return current
+        visitor.learn(pitch)
+        twin = next((other for other in here if other is not visitor and visitor.overlaps(other)), None)
+        return self._merged(visitor, twin) if twin else visitor
+
+    def _merged(self, one: _Visitor, other: _Visitor) -> _Visitor:
+        """The better known keeps the name."""
+        lost, kept = sorted((one, other), key=lambda visitor: visitor.calls)
+        kept.low, kept.high, kept.last = min(one.low, other.low), max(one.high, other.high), one.last
+        self._visitors = [visitor for visitor in self._visitors if visitor is not lost]
+        return kept
+
+    def _arrive(self, source: Source) -> _Visitor:
+        self._arrivals += 1
+        name = f"human-{self._arrivals}"
+        return self._arrive(source) if name in self._taken or name in self.names else _Visitor(name=name, source=source)
+
+    def _keep(self, visitors: list[_Visitor]) -> None:
+        self._visitors = visitors[-MAX_VISITORS:]
+        self._forgets_at = self._visitors[0].heard_at + FORGET_SECONDS if visitors else inf
