@@ -47,14 +47,19 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def override(data: dict[str, Any], settings: Iterable[Setting]) -> None:
-    """Apply `--set` words such as `clock.tempo=90` and `sections.0.seconds=30`, or pairs of key and value."""
+    """Apply `--set` words such as `clock.tempo=90` and `sections.0.seconds=30`, or pairs of key and value.
+
+    `data` must hold every table, so that a mistyped name cannot make a new one.
+    """
     for setting in settings:
         try:
             dotted, value = _parsed(setting) if isinstance(setting, str) else setting
             *parents, last = dotted.split(".")
             table: Any = data
             for key in parents:
-                table = table[int(key)] if isinstance(table, list) else table.setdefault(key, {})
+                if isinstance(table, dict) and key not in table:
+                    raise UserError(f"--set {dotted}: there is no table {key!r}. Use: {', '.join(table)}.")
+                table = table[int(key) if isinstance(table, list) else key]
             table[int(last) if isinstance(table, list) else last] = value
         except (ValueError, IndexError, TypeError, AttributeError) as error:
             raise UserError(f"--set {setting} names no setting. Write it like --set clock.tempo=90.") from error

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -25,9 +25,9 @@ def simulate(
     from ttaudio.settings.schema import override, validate
     from ttaudio.turns.simulation import Simulation
 
-    table: dict[str, Any] = {"learner": learner, "miss": miss}
+    table = Learning().model_dump() | {"learner": learner, "miss": miss}
     override(table, settings or ())
-    table = validate(Learning, table, "simulate").model_dump()
+    validate(Learning, table, "simulate")  # before a stray key can be taken for another option
     seed = options.or_new(seed)
     simulation = Simulation(agents, seed=seed, learning=not no_learning, reflex=reflex, **table)
     written = solos = sounding = 0

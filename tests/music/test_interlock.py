@@ -1,0 +1,76 @@
+import mir_eval
+import numpy as np
+import pytest
+
+from tests.rehearsal import Rehearsal, clashing, tapped, taps, turns
+
+CLAVE, BELL = "x..x..x...x.x...", "x.x.xx.x.x.x"
+
+
+def carried(hocket, pattern, step, cycles, start=2.0):
+    truth = tapped(pattern, step, cycles, start)
+    span = truth[0] - step / 2, truth[-1] + step / 2
+    return mir_eval.onset.f_measure(truth, hocket.times(*span))[0], hocket.calls(*span)
+
+
+@pytest.mark.parametrize(("pattern", "step"), [(CLAVE, 0.16), (BELL, 0.12), ("x.x.xx.", 0.14)])
+def test_a_tapped_cycle_is_carried_on_with_each_stroke_kept_by_one_agent(pattern, step):
+    notes = taps(tapped(pattern, step, range(6)), np.random.default_rng(0))
+    score, calls = carried(Rehearsal("hocket").play(40, notes), pattern, step, range(8, 12))
+    assert score > 0.95
+    singers, strokes = [call["member"] for call in calls], pattern.count("x")
+    assert singers[:strokes] == singers[-strokes:]
+    assert len(set(singers)) == min(strokes, 7)
+
+
+def test_without_learning_it_is_not():
+    notes = taps(tapped(CLAVE, 0.15, range(6)), np.random.default_rng(0))
+    assert carried(Rehearsal("hocket", learning=False).play(40, notes), CLAVE, 0.15, range(7, 11))[0] < 0.5
+
+
+def test_its_pitches_and_accents_are_kept_even_when_the_strokes_are_even():
+    tune = [(60, 120), (67, 50), (65, 50), (63, 90), (62, 50)] * 5
+    notes = [(2 + 0.3 * i, 2.2 + 0.3 * i, *note) for i, note in enumerate(tune)]
+    calls = Rehearsal("hocket").play(20, notes).calls(2 + 0.3 * 29.5, 2 + 0.3 * 34.5)
+    assert [(call["pitch"], round(call["strength"] * 127)) for call in calls] == tune[:5]
+
+
+def test_a_swung_cycle_keeps_its_swing():
+    times = np.concatenate([2 + 1.6 * cycle + np.array([0, 0.25, 0.4, 0.8, 1.05]) for cycle in range(12)])
+    calls = Rehearsal("hocket").play(22, taps(times[:25], np.random.default_rng(0), 0)).times(times[40] - 0.1)
+    assert calls[:15] == pytest.approx(times[40:55], abs=0.02)
+
+
+def test_a_new_cycle_replaces_the_old():
+    rng = np.random.default_rng(0)
+    notes = taps(tapped(CLAVE, 0.15, range(4)), rng) + taps(tapped(BELL, 0.13, range(5), 20), rng)
+    assert carried(Rehearsal("hocket").play(45, notes), BELL, 0.13, range(7, 11), 20)[0] > 0.95
+
+
+def test_muting_an_agent_leaves_a_hole_that_the_others_fill():
+    hocket = Rehearsal("hocket").play(
+        2 + 2.4 * 8 - 0.05, taps(tapped(CLAVE, 0.15, range(5)), np.random.default_rng(0), 0)
+    )
+    muted = hocket.calls()[-1]
+    hocket.control("mute", muted["number"]).play(60)
+    assert carried(hocket, CLAVE, 0.15, [8])[0] < 0.95
+    score, calls = carried(hocket, CLAVE, 0.15, range(16, 20))
+    assert score == 1
+    assert muted["member"] not in turns(calls)
+
+
+def test_a_presets_cycle_is_learned():
+    hocket = Rehearsal("hocket", "people.cycle=X..x..x.", "clock.tempo=120", "sections=[]").play(20)
+    calls = hocket.calls(8, 16, "hocket")
+    assert [round((call["time"] - 0.06) / 0.125) % 8 for call in calls] == [0, 3, 6] * 8
+    assert clashing(calls) == 0
+
+
+@pytest.mark.parametrize("pattern", [CLAVE, BELL])
+def test_they_play_in_the_gaps_of_a_person_who_keeps_playing(pattern):
+    strokes = tapped(pattern, 0.14, range(14))
+    hocket = Rehearsal("hocket").play(strokes[-1], taps(strokes, np.random.default_rng(0)))
+    times = hocket.times(2 + 8 * 0.14 * len(pattern))
+    assert len(times) > 4 * pattern.count(".")
+    assert np.mean(abs(times[:, None] - strokes).min(axis=1) < 0.05) < 0.05
+    assert len(hocket.of("section")) == 1

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from tests.rehearsal import Rehearsal, clashing, turns
+
+STEADY = (
+    "learning.pace=1",
+    "learning.rehearsed=true",
+    "choirs.marmoset.agents=4",
+    "choirs.marmoset.rests=0",
+    "sections=[]",
+)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_forest_goes_from_clashing_to_clean_turns_in_about_a_minute(seed):
+    forest = Rehearsal("forest", seed=seed).play(120)
+    assert clashing(forest.calls(0, 25)) > 0.35
+    assert clashing(forest.calls(80, 120)) < 0.1
+    assert len(turns(forest.calls(80))) == 8
+
+
+def test_forest_never_rests_and_first_dissolves_after_two_minutes():
+    forest = Rehearsal("forest").play(600)
+    sung_until = np.maximum.accumulate([call["time"] + call["duration"] for call in forest.calls()])
+    assert (forest.times()[1:] - sung_until[:-1]).max() < 2
+    assert forest.of("section")[1]["time"] > 120
+    storm = next(section["time"] for section in forest.of("section") if section["name"] == "storm")
+    assert clashing(forest.calls(storm, storm + 15)) > 0.3 > clashing(forest.calls(storm + 75, storm + 95))
+
+
+def test_a_rehearsed_piece_starts_clean():
+    assert clashing(Rehearsal("forest", *STEADY).play(10).calls()) == 0
+
+
+def test_agents_hold_back_while_a_person_sounds_and_count_their_presence():
+    forest = Rehearsal("forest", *STEADY).play(8.2, [(5, 8, 60)])
+    assert not forest.calls(5.001, 8.2)
+    assert [member["presence"] for member in forest.desk.state()["members"] if member["human"]] == [1]
+    assert forest.play(10).calls(8.2)
+
+
+def test_a_person_who_takes_turns_is_left_theirs():
+    forest, cut_off = Rehearsal("forest", *STEADY).play(3, [(2, 2.9, 60)]), 0
+    for _ in range(12):
+        since = forest.now
+        while len(forest.calls(since)) < 4:
+            forest.play(forest.now + 0.05)
+        start = forest.now + 1.2  # far longer than any agent waits for another
+        forest.play(start + 0.8, [(start, start + 0.2, 60), (start + 0.4, start + 0.7, 62)])
+        cut_off += len(forest.calls(since)) > 4
+    assert cut_off == 0
+
+
+def test_a_person_who_leaves_or_plays_at_random_does_not_stall_the_group():
+    starts = np.sort(np.random.default_rng(0).uniform(0, 120, 25))
+    forest = Rehearsal("forest", *STEADY).play(200, [(start, start + 0.15, 60) for start in starts])
+    alone = Rehearsal("forest", *STEADY).play(200)
+    assert len(forest.calls(0, 120)) > 0.65 * len(alone.calls(0, 120))
+    assert len(forest.calls(150)) > 0.95 * len(alone.calls(150))
+    assert clashing(forest.calls()) < 0.03
+    assert [event["human"] for event in forest.of("leave")] == [True]
+
+
+def test_members_get_more_or_fewer_turns_as_they_want():
+    forest = Rehearsal("forest", *STEADY, "choirs.marmoset.turns=[2, 1, 1, 0.5]").play(200)
+    counts = turns(forest.calls(20))
+    assert [counts[f"marmoset-{i}"] / counts["marmoset-2"] for i in (1, 3, 4)] == pytest.approx([2, 1, 0.5], rel=0.1)
+    assert clashing(forest.calls(20)) < 0.02
+
+
+def test_the_gallery_changes_when_visitors_come():
+    gallery = Rehearsal("gallery").play(150, [(time, time + 0.4, 62) for time in range(40, 70, 6)])
+    assert not gallery.calls(0, 40, "birds")
+    assert len(gallery.calls(45, 90, "birds")) > 20
+    assert not gallery.calls(110, 150, "birds")
+
+
+def test_thousands_of_visitors_leave_nothing_behind():
+    rng = np.random.default_rng(0)
+    duet = Rehearsal("mirror", "choirs.mirror.steps=1", "clock.follow=false")
+    for visit in range(1500):
+        now = duet.now
+        duet.piece.company.hear(f"visitor {visit}", now, 60)
+        duet.piece.choirs[0].group.meet(0, f"visitor {visit}")
+        duet.play(now + rng.uniform(1, 4))
+    duet.play(duet.now + 400)
+    assert not duet.piece.company
+    assert all(len(agent.learner.presence(0)) <= 4 for agent in duet.piece.choirs[0].group.agents.values())
