@@ -1,0 +1,54 @@
+// What is happening, in words for someone who has just walked in.
+
+import { byId, setText } from "./dom.js";
+
+const WORDS = {
+  closed: ["The voices are asleep.", "They wake at opening time."],
+  silent: ["Listening.", ""],
+  paused: ["The voices are resting.", ""],
+  chaos: ["Everyone calls at once.", "Nobody has told them whose turn it is."],
+  learning: ["They are learning to listen.", "Each one finds out when to call, and when to wait."],
+  order: ["They are taking turns.", "Nobody leads. Each has found its place by listening."],
+  visitor: ["Someone has joined them.", "The voices make room, and learn the visitor’s turn."],
+};
+const THRESHOLDS = { learning: 0.4, order: 0.88 };
+const HYSTERESIS = 0.12;
+const GREETING = 8; // seconds
+const LEAST_SHOWN_MS = 4000;
+const FADE_MS = 700;
+
+export class Caption {
+  #mood = null;
+  #changedAt = -Infinity;
+
+  update(show) {
+    const mood = this.#moodOf(show);
+    if (mood === this.#mood || performance.now() < this.#changedAt + LEAST_SHOWN_MS) return;
+    const caption = byId("caption");
+    const rewrite = () => {
+      [byId("headline"), byId("gloss")].forEach((node, line) => setText(node, WORDS[mood][line]));
+      caption.classList.remove("changing");
+    };
+    caption.classList.add("changing");
+    setTimeout(rewrite, this.#mood ? FADE_MS : 0);
+    [this.#mood, this.#changedAt] = [mood, performance.now()];
+  }
+
+  #moodOf(show) {
+    const { status, state } = show;
+    if (!status.open) return "closed";
+    if (state.controls.pause) return "paused";
+    if (!status.sounding) return "silent";
+    if ([...show.latest.values()].some((call) => call.human && show.now < call.end + GREETING)) return "visitor";
+    const order = orderOf(show);
+    if (order === null) return "silent";
+    const reached = (mood) => order >= THRESHOLDS[mood] - (this.#mood === mood ? HYSTERESIS : 0);
+    return ["order", "learning"].find(reached) ?? "chaos";
+  }
+}
+
+/** The share of solos among the agents' recent steps, or null if there are none. It is what the eye has seen. */
+export function orderOf(show) {
+  const steps = show.since(10).filter((step) => step.choir !== undefined);
+  return steps.length ? steps.filter((step) => !step.clash).length / steps.length : null;
+}

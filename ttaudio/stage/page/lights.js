@@ -1,0 +1,91 @@
+// Each member as a light that floats on the pond, with where it is on the screen and how brightly it burns.
+
+import { CLASH, INK, SERIF, TAU, clamp, colourOf, diamond, disc, halo, line, mix, noise, shade, stroke, write } from "./paint.js";
+
+const SETTLING = 0.7; // seconds in which a light comes, goes or moves
+const ATTACK = 0.05; // gentle enough never to flash
+const DECAY = 0.45;
+const LONGEST_FLARE = 0.35; // an agent's call may ring on into the next one's turn
+const SPIKES = 9;
+
+export class Lights extends Map {
+  #reach = null;
+
+  /** Follows the members, and lets those who have left fade away. */
+  update(show, pond, elapsed) {
+    const { members, expected } = show.state;
+    const towards = (seconds) => 1 - Math.exp(-elapsed / seconds);
+    for (const light of this.values()) light.here = false;
+    for (const member of members) {
+      if (!this.has(member.name)) this.set(member.name, { shown: 0, presence: 0, flare: 0, jarred: 0, due: 0 });
+      Object.assign(this.get(member.name), { member, here: true, colour: colourOf(show, member) });
+    }
+    const reach = Math.max(0.6, ...members.map(({ place }) => Math.hypot(...place)));
+    this.#reach = members.length ? mix(this.#reach ?? reach, reach, towards(4 * SETTLING)) : this.#reach;
+    for (const [name, light] of this) {
+      const { member } = light;
+      const call = show.latest.get(name);
+      const calling = call && show.now < (call.human ? Math.max(call.end, call.time + 0.2) : call.time + LONGEST_FLARE);
+      const flare = calling ? (call.clash ? 0.5 : 0.65 + 0.35 * call.strength) : 0;
+      light.flare = mix(light.flare, flare, towards(flare > light.flare ? ATTACK : DECAY));
+      const jarred = call?.clash && show.now < call.time + 1.5 ? 1 : 0;
+      light.jarred = mix(light.jarred, jarred, towards(jarred ? 3 * ATTACK : DECAY / 2));
+      light.shown = mix(light.shown, light.here ? 1 : 0, towards(member.human && light.here ? SETTLING / 4 : SETTLING));
+      light.presence = mix(light.presence, member.presence, towards(SETTLING));
+      light.due = mix(light.due, expected.includes(name) ? 1 : 0, towards(DECAY));
+      light.place = member.place.map((part) => part / this.#reach);
+      [light.x, light.water, light.scale] = pond.project(...light.place);
+      const bob = pond.still ? 0 : Math.sin(show.now * 0.7 + 5 * light.place[0] + 3 * light.place[1]);
+      light.y = light.water - (pond.hover + 2.5 * bob * pond.unit) * light.scale;
+      if (!light.here && light.shown < 0.01) this.delete(name);
+    }
+  }
+
+  draw(pen, show, pond) {
+    const crowd = clamp((10 / this.size) ** 0.38, 0.3, 1);
+    for (const light of this.values()) {
+      const { member, x, y, water, shown, flare, jarred, presence } = light;
+      const radius = (member.human ? 12 : 11 * crowd) * pond.unit * light.scale * (1 + 0.3 * flare);
+      const burning = shown * (member.muted ? 0 : 0.2 + 0.22 * presence + 0.6 * flare);
+      for (const [colour, share] of [[light.colour, 1 - jarred], [CLASH, jarred]]) {
+        if (share < 0.02) continue;
+        halo(pen, colour, share * burning * 1.1, x, y, radius * (6 + 3 * presence + 5 * flare));
+        halo(pen, colour, share * burning * 0.5, x, water, radius * 7, radius * 7 * pond.tilt);
+        glimmer(pen, light, colour, share * burning, radius, pond.still ? 0 : show.now);
+        pen.beginPath();
+        if (colour === CLASH) burr(pen, x, y, radius, pond.still ? 0 : show.now * 0.4 + x);
+        else (member.human ? diamond : disc)(pen, x, y, radius);
+        if (member.muted) stroke(pen, colour, share * shown * 0.5, pond.unit);
+        else shade(pen, colour, share * shown * (0.42 + 0.25 * presence + 0.5 * flare));
+      }
+      halo(pen, "#ffffff", shown * flare * (1 - jarred), x, y, radius * 2.6);
+      if (member.human) label(pen, light, radius, pond.unit);
+    }
+  }
+}
+
+/** The light's broken reflection. */
+function glimmer(pen, { x, water }, colour, alpha, radius, now) {
+  for (let row = 0; row < 6; row++) {
+    const [y, half] = [water + radius * (0.5 + 0.72 * row), radius * (1.25 - 0.14 * row + 0.3 * Math.sin(now * 1.1 + row * 2.4 + x))];
+    const sway = radius * 0.25 * Math.sin(now * 0.9 + row * 1.7 + water);
+    pen.beginPath();
+    line(pen, [[x + sway - half, y], [x + sway + half, y]]);
+    stroke(pen, colour, alpha * 0.5 * (1 - row / 6.5), radius * 0.17);
+  }
+}
+
+/** A member that has clashed is spiky. */
+function burr(pen, x, y, radius, turn) {
+  const corners = Array.from({ length: 2 * SPIKES }, (_, corner) => {
+    const [angle, out] = [turn + (TAU * corner) / (2 * SPIKES), radius * (corner % 2 ? 0.68 : 1.45 + 0.3 * noise(corner + 1))];
+    return [x + out * Math.cos(angle), y + out * Math.sin(angle)];
+  });
+  line(pen, corners);
+  pen.closePath();
+}
+
+function label(pen, { member, x, y, shown }, radius, unit) {
+  Object.assign(pen, { font: `italic ${Math.max(22 * unit, 13)}px ${SERIF}`, textAlign: "center" });
+  write(pen, member.name.replace(/^human-\d+$/, "visitor"), x, y - radius * 1.5 - 14 * unit, INK, shown * 0.9);
+}

@@ -1,0 +1,127 @@
+// The water, seen from its shore: ripples for calls, threads for turns handed on, and cracks for clashes.
+
+import { CLASH, TAU, clamp, colourOf, halo, line, mix, noise, stroke } from "./paint.js";
+import { strength } from "./weave.js";
+
+const PERSPECTIVE = 0.2;
+const RIPPLE_SECONDS = 3.2;
+const MOST_RIPPLES = 48;
+const CRACK_SECONDS = 4;
+const MOST_CRACKS = 90;
+const FLIGHT = 0.16; // seconds in which a spark crosses to the new caller
+const TRAIL = 1.1;
+const ARC_POINTS = 20;
+
+export class Pond {
+  /** `box` is where the ring of members should lie. With `still`, nothing travels. */
+  constructor({ x, y, across, up, unit }, still) {
+    Object.assign(this, { x, y, across, up, unit, still, tilt: up / across, hover: 24 * unit });
+  }
+
+  /** A place on the stage, as x and y on the screen and how large things look there. */
+  project(right, front) {
+    const scale = 1 / (1 + PERSPECTIVE * front);
+    return [this.x + this.across * right * scale, this.y - this.up * (front * scale + PERSPECTIVE), scale];
+  }
+
+  draw(pen, show, lights) {
+    if (!this.still) this.#ripples(pen, show, lights);
+    this.#cracks(pen, show, lights);
+    this.#threads(pen, show, lights);
+    if (!this.still) this.#sparks(pen, show, lights);
+  }
+
+  #ripples(pen, show, lights) {
+    const calls = show.since(RIPPLE_SECONDS).flatMap((step) => step.calls.slice(0, 3));
+    const size = clamp((10 / lights.size) ** 0.25, 0.5, 1);
+    calls.slice(-MOST_RIPPLES).forEach((call, index, drawn) => {
+      const light = lights.get(call.member);
+      if (!light) return;
+      const room = clamp((MOST_RIPPLES - drawn.length + index) / 16); // the oldest fade to make room
+      for (let ring = 0; ring < (call.clash ? 1 : 3); ring++) {
+        const age = (show.now - call.time - 0.17 * ring) / (call.clash ? RIPPLE_SECONDS / 2 : RIPPLE_SECONDS - 0.4);
+        if (age <= 0 || age >= 1) continue;
+        const radius = size * (0.02 + (call.clash ? 0.17 : 0.2 + 0.22 * call.strength) * (1 - (1 - age) ** 2.2));
+        const alpha = room * clamp(age * 25) * (1 - age) ** 2 * 0.62 * 0.55 ** ring;
+        pen.beginPath();
+        line(pen, this.#ring(light.place, radius, call.clash ? call.time + call.number : null));
+        stroke(pen, call.clash ? CLASH : colourOf(show, call), alpha, mix(2.2, 1, age) * this.unit * light.scale);
+      }
+    });
+  }
+
+  /** Round, or with a seed jagged. */
+  #ring([right, front], radius, seed) {
+    const corners = seed === null ? 56 : 36;
+    return Array.from({ length: corners + 1 }, (_, corner) => {
+      const jag = seed === null ? 0 : (corner % 2 ? 0.1 : -0.1) * (1 + noise(seed + (corner % corners)));
+      const [angle, out] = [(TAU * corner) / corners, radius * (1 + jag)];
+      return this.project(right + out * Math.cos(angle), front + out * Math.sin(angle)).slice(0, 2);
+    });
+  }
+
+  #cracks(pen, show, lights) {
+    const cracks = show.since(CRACK_SECONDS).flatMap(({ time, calls }) => {
+      const skip = Math.floor(Math.abs(noise(time)) * Math.max(calls.length - 6, 0));
+      const ends = calls.slice(skip, skip + 6).flatMap((call) => lights.get(call.member) ?? []);
+      return ends.slice(1).map((to, index) => ({ time, from: ends[index], to }));
+    });
+    cracks.slice(-MOST_CRACKS).forEach(({ time, from, to }, index, drawn) => {
+      const age = show.now - time;
+      const room = clamp((MOST_CRACKS - drawn.length + index) / 30);
+      const alpha = clamp(age / 0.15) * (0.26 * (1 - age / CRACK_SECONDS) + 0.4 * Math.exp(-age / 0.6));
+      const [dx, dy] = [to.x - from.x, to.y - from.y];
+      const [length, kinks] = [Math.hypot(dx, dy) || 1, Math.ceil(3 + Math.hypot(dx, dy) / (34 * this.unit))];
+      let drift = 0;
+      const points = Array.from({ length: kinks + 1 }, (_, kink) => {
+        drift = 0.8 * drift + 20 * this.unit * noise(time + kink * 1.3 + from.place[0] * 7);
+        const aside = (drift * Math.sin((Math.PI * kink) / kinks) ** 0.5 || 0) / length;
+        return [from.x + (dx * kink) / kinks - dy * aside, from.y + (dy * kink) / kinks + dx * aside];
+      });
+      pen.beginPath();
+      line(pen, points);
+      stroke(pen, CLASH, room * alpha * Math.min(from.shown, to.shown), 1.3 * this.unit);
+    });
+  }
+
+  #threads(pen, show, lights) {
+    const crowd = clamp((12 / lights.size) ** 0.4, 0.35, 1);
+    for (const thread of show.weave.threads) {
+      const [from, to] = [lights.get(thread.from), lights.get(thread.to)];
+      if (!from || !to) continue;
+      const weight = mix(thread.before, strength(thread, show.now), clamp((show.now - thread.time) / TRAIL));
+      const alpha = Math.min(weight, strength(thread, show.now)) * Math.min(from.shown, to.shown) * crowd;
+      pen.beginPath();
+      line(pen, this.#arc(from, to, 0, 1));
+      stroke(pen, to.colour, alpha * 0.07, 7 * this.unit * crowd);
+      stroke(pen, to.colour, alpha * 0.62, 1.5 * this.unit);
+    }
+  }
+
+  #sparks(pen, show, lights) {
+    for (const { time, from: giver, calls } of show.since(TRAIL)) {
+      const [from, to] = [lights.get(giver), lights.get(calls[0].member)];
+      if (!from || !to) continue;
+      const age = Math.max(show.now - time, 0);
+      const [head, tail] = [1 - (1 - clamp(age / FLIGHT)) ** 2, 1 - (1 - age / TRAIL) ** 2.5];
+      const points = this.#arc(from, to, tail, head);
+      const light = pen.createLinearGradient(...points[0], ...points.at(-1));
+      light.addColorStop(0, `${to.colour}00`);
+      light.addColorStop(1, to.colour);
+      pen.beginPath();
+      line(pen, points);
+      stroke(pen, light, 0.16 * (1 - age / TRAIL), 11 * this.unit);
+      stroke(pen, light, 1 - age / TRAIL, 3 * this.unit);
+      if (head < 1) halo(pen, to.colour, 0.9, ...points.at(-1), 34 * this.unit);
+    }
+  }
+
+  /** Part of the thread between two lights. It arches over the water. */
+  #arc(from, to, start, end) {
+    const lift = 0.1 * Math.hypot(to.x - from.x, to.y - from.y) * (1 - this.tilt) * (from.x < to.x ? 1.25 : 0.85);
+    return Array.from({ length: ARC_POINTS + 1 }, (_, point) => {
+      const along = mix(start, end, point / ARC_POINTS);
+      return [mix(from.x, to.x, along), mix(from.y, to.y, along) - 4 * lift * along * (1 - along)];
+    });
+  }
+}

@@ -1,0 +1,80 @@
+// What the page knows of the performance. Events wait here until they are heard.
+
+import { Weave } from "./weave.js";
+
+const KEPT = 75; // seconds of calls and beats
+const MOST_STEPS = 2500;
+const CURVE_POINTS = 600;
+
+export class Show {
+  controls = [];
+  keys = [];
+  status = null;
+  piece = null;
+  state = null;
+
+  constructor() {
+    this.#clear();
+  }
+
+  begin({ controls, keys, curve, events }) {
+    this.#clear();
+    Object.assign(this, { controls, keys, curve, waiting: events });
+  }
+
+  observe(state) {
+    this.state = state;
+    if (Math.floor(state.time) > (this.curve.at(-1)?.[0] ?? -1)) {
+      this.curve = [...this.curve.slice(1 - CURVE_POINTS), [state.time, state.order]];
+    }
+  }
+
+  advance(now) {
+    this.now = now;
+    const due = this.waiting.filter((event) => event.time <= now);
+    if (due.length) this.waiting = this.waiting.filter((event) => event.time > now);
+    const first = this.steps.length;
+    for (const event of due) this.#take(event);
+    for (const step of this.steps.slice(first)) this.weave.follow(step, Object.keys(this.piece.choirs)[0]);
+    for (const past of [this.steps, this.beats]) {
+      while (past.length > MOST_STEPS || past[0]?.time < now - KEPT) past.shift();
+    }
+    for (const [name, call] of this.latest) {
+      const gone = call.end === Infinity && call.time < now - 1 && !this.state.members.some((one) => one.name === name);
+      if (gone) call.end = now;
+      if (call.end < now - KEPT) this.latest.delete(name);
+    }
+  }
+
+  /** The steps of the last seconds. */
+  since(seconds) {
+    return this.steps.slice(this.steps.findLastIndex((step) => step.time < this.now - seconds) + 1);
+  }
+
+  noteName(pitch) {
+    const key = Math.round(pitch);
+    return `${this.keys[key % 12]}${Math.floor(key / 12) - 1}`;
+  }
+
+  #clear() {
+    this.now = 0;
+    this.waiting = [];
+    this.steps = []; // each holds the calls that one choir, or one person, began at one time
+    this.beats = [];
+    this.curve = [];
+    this.latest = new Map(); // each member's last call
+    this.weave = new Weave();
+  }
+
+  #take(event) {
+    if (event.type === "beat") return this.beats.push(event);
+    const earlier = this.latest.get(event.member);
+    if (earlier) earlier.end = Math.min(earlier.end, event.time);
+    if (event.type === "release") return;
+    const call = { ...event, end: event.time + (event.duration ?? Infinity), earlier: earlier?.time };
+    this.latest.set(call.member, call);
+    const step = this.steps.at(-1);
+    if (call.clash && step?.time === call.time && step.choir === call.choir) step.calls.push(call);
+    else this.steps.push({ time: call.time, choir: call.choir, clash: Boolean(call.clash), calls: [call] });
+  }
+}
