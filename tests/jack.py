@@ -98,6 +98,25 @@ class Jack:
         return soundfile.read(path, always_2d=True)[0]
 
 
+class Synth:
+    """JACK's own MIDI monitor."""
+
+    def __init__(self, server, path):
+        self._path = path
+        with path.open("w") as dump:
+            server.client("stdbuf", "-oL", "jack_midi_dump", "-a", "synth", stdout=dump)
+        until(lambda: "synth:input" in server.ports())
+
+    def messages(self):
+        """Each as its frame and its bytes."""
+        lines = [line.split() for line in self._path.read_text().split("\n")[:-1]]
+        return [(int(w[0][:-1]), bytes.fromhex("".join(w[1 : 2 if w[1] >= "f8" else 4]))) for w in lines]
+
+    def sounding(self):
+        keys = {(data[0] & 15, data[1]): data[0] >> 4 == 9 for _, data in self.messages() if data[0] < 0xA0}
+        return sum(keys.values())
+
+
 @pytest.fixture
 def jack(monkeypatch):
     """A running server, which every program that the test starts will use."""

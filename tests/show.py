@@ -36,6 +36,7 @@ class Show:
 
     def __init__(self, folder, *words, command="play", preset="piece.toml", env=None):
         self.folder, self.port, self.osc_port = folder, free_port(), free_port(socket.SOCK_DGRAM)
+        self._log = Path((env or os.environ)["XDG_STATE_HOME"]) / "ttaudio" / "ttaudio.log"
         (folder / "piece.toml").write_text(PIECE)
         (folder / "events.jsonl").unlink(missing_ok=True)
         words = command, preset, "--events", "events.jsonl", "--port", self.port, "--osc-in", self.osc_port, *words
@@ -59,6 +60,7 @@ class Show:
         finally:
             self.process.kill()
         assert "Traceback" not in self.output, self.output
+        assert not self._log.exists() or "Traceback" not in self._log.read_text(), self._log.read_text()
 
     @property
     def output(self):

@@ -8,7 +8,7 @@ import soundfile
 from ttaudio.hearing.heard import Message
 from ttaudio.io.recording import Recording, is_recording, recorded_take
 
-ABOUT = {"preset": "duet", "seed": 4, "block": 256}
+ABOUT = {"preset": "duet", "seed": 4, "delay": 256}
 SECOND = np.random.default_rng(0).uniform(-0.5, 0.5, (8000, 2)).astype(np.float32)
 
 

@@ -1,11 +1,14 @@
 """Recovery, with a real JACK server that comes and goes."""
 
 import os
+import resource
 import shutil
 import signal
 import socket
 import subprocess
 from datetime import UTC, datetime, timedelta
+
+import soundfile
 
 from tests.jack import Jack, jack, until  # noqa: F401
 from tests.show import Show, alive
@@ -90,6 +93,15 @@ def test_without_its_microphone_or_a_usable_memory_it_plays_and_feeds_the_watchd
             assert "Rode" in show.reaches(sounding=True, dead_microphone=True)["problems"][0]
             assert [systemd.recv(99) for _ in range(2)] == [b"READY=1", b"WATCHDOG=1"]
     assert read_memory(tmp_path / "memory.json.damaged-1") == {"agents": "whole, but nonsense"}
+
+
+def test_a_disk_that_fills_is_reported_and_the_take_so_far_opens(tmp_path, jack):  # noqa: F811
+    with Show(tmp_path, "--record", "take.wav", command="gallery") as show:
+        show.reaches(sounding=True)
+        resource.prlimit(show.process.pid, resource.RLIMIT_FSIZE, (700_000, 700_000))
+        show.until(lambda: "Cannot save the recording" in "".join(show.status()["problems"]))
+        show.reaches(sounding=True, restarts=0)
+    assert soundfile.info(tmp_path / "take.wav").duration >= 2
 
 
 def test_at_closing_time_it_fades_and_closes_the_microphone(tmp_path, jack):  # noqa: F811

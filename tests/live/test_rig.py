@@ -7,8 +7,9 @@ import sys
 
 import numpy as np
 import pytest
+import soundfile
 
-from tests.jack import jack, until  # noqa: F401
+from tests.jack import Synth, jack, until  # noqa: F401
 from tests.show import Show, free_port
 from ttaudio.settings.venue import default_venue_path, load_venue
 
@@ -30,25 +31,6 @@ def start_daw(jack):  # noqa: F811
     return lambda message: daw.stdin.write(f"{message}\n".encode())
 
 
-class Synth:
-    """JACK's own MIDI monitor."""
-
-    def __init__(self, jack, path):  # noqa: F811
-        self._path = path
-        with path.open("w") as dump:
-            jack.client("stdbuf", "-oL", "jack_midi_dump", "-a", "synth", stdout=dump)
-        until(lambda: "synth:input" in jack.ports())
-
-    def messages(self):
-        """Each as its frame and its bytes."""
-        lines = [line.split() for line in self._path.read_text().split("\n")[:-1]]
-        return [(int(w[0][:-1]), bytes.fromhex("".join(w[1 : 2 if w[1] >= "f8" else 4]))) for w in lines]
-
-    def sounding(self):
-        keys = {(data[0] & 15, data[1]): data[0] >> 4 == 9 for _, data in self.messages() if data[0] < 0xA0}
-        return sum(keys.values())
-
-
 @pytest.mark.parametrize(("victim", "number"), [("engine", 9), ("parent", 9), ("parent", 15)])
 def test_no_note_is_stuck_and_the_clock_stops_on_any_exit(tmp_path, jack, victim, number):  # noqa: F811
     synth = Synth(jack, tmp_path / "dump.txt")
@@ -64,6 +46,23 @@ def test_no_note_is_stuck_and_the_clock_stops_on_any_exit(tmp_path, jack, victim
     assert (bend[1] + 128 * bend[2] - 8192) / 4096 == pytest.approx(12 * np.log2(446 / 440), abs=0.01)
     ticks = [frame for frame, data in synth.messages() if data == b"\xf8"]
     assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=jack.period)
+
+
+def test_for_a_slow_synth_the_sound_is_held_back(tmp_path, jack):  # noqa: F811
+    (tmp_path / "hall.toml").write_text("version = 1\nlatency.midi = -0.1\nmidi.bend = 0")
+    jack.client("jack_midisine")
+    until(lambda: "midisine:midi_in" in jack.ports())
+    words = "--venue", "hall.toml", "--midi-out", "midisine", "--wait"
+    with Show(tmp_path, *words) as show:
+        show.until(lambda: show.events("beat") and show.status()["devices"]["midi"])
+        jack.client(
+            "jack_rec", "-f", tmp_path / "both.wav", "-d", 4, "-B", 1 << 20, "midisine:audio_out", "PortAudio:out_0"
+        )
+        until(lambda: len(jack.connections("PortAudio:out_0")) == 2)
+        show.send("pause", 0)
+        until(lambda: len(jack.connections("PortAudio:out_0")) == 1)
+    synth, card = (abs(soundfile.read(tmp_path / "both.wav")[0]) > 0.001).argmax(axis=0) / 48_000
+    assert card - synth == pytest.approx(0.1, abs=0.04)
 
 
 def test_it_follows_a_daws_clock_and_learns_its_controllers(tmp_path, jack):  # noqa: F811

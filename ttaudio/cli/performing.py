@@ -33,7 +33,8 @@ def perform(plan: Plan, page: dict[str, Any]) -> None:
 async def _perform(plan: Plan, page: dict[str, Any]) -> None:
     performance = Performance(plan)
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-        asyncio.get_running_loop().add_signal_handler(number, performance.stop)
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            asyncio.get_running_loop().add_signal_handler(number, performance.stop)
     lines = logging.StreamHandler()
     lines.setLevel(logging.INFO)
     log.addHandler(lines)

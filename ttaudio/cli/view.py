@@ -72,6 +72,8 @@ class View:
         bottom += [Text(), Text(HINT, FAINT)]
         rows = max(height - len(top) - len(bottom), 1)
         middle = self._help(width, rows) if self.helping else self._lanes(state, max(width - LABEL - 3, 1), rows)
+        if not self.helping and 2 * len(middle) <= rows:
+            middle = [line for lane in middle for line in (lane, Text())]
         lines = [*top, *middle, *[Text()] * (rows - len(middle)), *bottom]
         return Text("\n", no_wrap=True, overflow="crop").join(Text(" ") + line for line in lines)
 

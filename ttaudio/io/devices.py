@@ -45,7 +45,7 @@ def portaudio() -> Any:
     try:
         import sounddevice
     except OSError as error:
-        raise NoSoundCard("PortAudio is not installed. On Debian: sudo apt install libportaudio2") from error
+        raise NoSoundCard("PortAudio is not installed. On Debian, run `sudo apt install libportaudio2`.") from error
     return sounddevice
 
 

@@ -1,5 +1,6 @@
 """A take on disk: the mix, the events and, on request, the inputs. Every file is whole after every append."""
 
+import errno
 import json
 import os
 from collections.abc import Sequence
@@ -46,7 +47,7 @@ def _about(events: Path) -> tuple[int, str, int] | None:
     try:
         with events.open(encoding="utf-8") as file:
             first = json.loads(file.readline(10_000))
-        return (int(first["block"]), str(first["preset"]), int(first["seed"])) if first["type"] == "take" else None
+        return (int(first["delay"]), str(first["preset"]), int(first["seed"])) if first["type"] == "take" else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
@@ -94,4 +95,7 @@ class Recording:
         with soundfile.SoundFile(path, "x" if new else "r+", *new) as file:
             if not new:
                 file.seek(0, os.SEEK_END)
-            file.write(samples)
+            try:
+                file.write(samples)
+            except AssertionError as error:  # how soundfile reports a short write
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error

@@ -13,17 +13,17 @@ from ttaudio.io import devices
 from ttaudio.io.devices import DeviceError, NoSoundCard, Route
 from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
 from ttaudio.live.plan import Job, UnusableMemory
-from ttaudio.live.player import Player
+from ttaudio.live.player import Player, held_blocks
 from ttaudio.live.waiting import wait_for
 
 NO_CARD = -1
-POLL = 0.01
+POLL = 0.005
 LAST_FADE = 0.3  # when the parent has gone
 
 
 def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
     orders: list[tuple] = []
-    output = wait_for(lambda: _output(job), parent, orders) if job.patient else _output(job)
+    output = wait_for(lambda: _output(parent, job), parent, orders) if job.patient else _output(parent, job)
     if output is None:
         return
     microphone = _own_microphone(job, output)
@@ -32,12 +32,14 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
         # Opened first, because the engine needs its latency. It calls back only once started, when `play` exists.
         stream = devices.open_stream(output, microphone, job.venue.audio.block, lambda *block: play(*block))
         latencies = stream.latency if microphone else (0.0, stream.latency)
-    setup = _setup(job, output, microphone, sum(latencies))
+    period = job.venue.audio.block / output.rate
+    held = held_blocks(job.venue, period)
+    setup = _setup(job, output, microphone, sum(latencies), held * period)
     engine = _engine(job, setup)
     player = Player(engine, setup, output, microphone, (midi, far_microphone))
     play: Callable[..., None] = player.duplex if microphone else player.playback
     player.orders.extend([("stream", job.streaming), *orders])
-    player.latency = latencies[1] + job.venue.latency.audio
+    player.latency = latencies[1] + held * period + job.venue.latency.audio
     gc.collect()
     gc.freeze()  # later collections then have next to nothing to walk
     midi.clear()
@@ -47,27 +49,28 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
         stream.start()
     else:
         threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
-    parent.send("started", stream and output.name, microphone and microphone.name, setup.rate, player.latency)
+    parent.send("started", stream and output.name, microphone and microphone.name, setup.rate, player.latency, held)
     try:
         _relay(parent, player, engine)
     except Orphaned:
         player.orders.append(("stop", LAST_FADE))
         time.sleep(LAST_FADE + 0.1)
         raise
-    time.sleep(max(player.latency, 0) + setup.block / setup.rate)  # the last block is still on its way
+    time.sleep(max(player.latency, 0) + period)  # the last block is still on its way
     for result in player.results:
         parent.send(*result)
     parent.send("memory", engine.memory())
     parent.send("finished")
 
 
-def _output(job: Job) -> Route:
+def _output(parent: Parent, job: Job) -> Route:
     audio, space = job.venue.audio, job.venue.space
     try:
         return devices.output_route(audio, space)
-    except NoSoundCard:
+    except NoSoundCard as error:
         if audio.output or job.needs_card:
             raise
+        parent.send("speakerless", error)
         return Route(NO_CARD, "", audio.rate or devices.RATE, tuple(range(1, space.count + 1)))
 
 
@@ -84,13 +87,14 @@ def _own_microphone(job: Job, output: Route) -> Route | None:
     return route if (route.index, route.rate) == (output.index, output.rate) else None
 
 
-def _setup(job: Job, output: Route, microphone: Route | None, latency: float) -> Setup:
+def _setup(job: Job, output: Route, microphone: Route | None, latency: float, held: float) -> Setup:
     venue, audio, loudspeakers = job.venue, job.venue.audio, len(output.channels)
     if loudspeakers != venue.space.count:
         venue = venue.model_copy(update={"space": venue.space.model_copy(update={"channels": loudspeakers})})
     visited = audio.input is not None or venue.midi.input is not None
-    if visited and not venue.round_trip:
-        venue = venue.model_copy(update={"round_trip": min(max(latency + venue.latency.audio, 0), 1)})
+    if visited:
+        round_trip = venue.round_trip or max(latency + venue.latency.audio, 0)
+        venue = venue.model_copy(update={"round_trip": round_trip + held})
     setup = Setup(
         rate=output.rate,
         block=audio.block,

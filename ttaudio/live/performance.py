@@ -63,6 +63,7 @@ class Performance:
         self._recording = bool(plan.record)
         self._playing = self._cued = 0  # places in the set list
         self._lives = 0
+        self._delay = 0  # frames from a block's making to its comparison with the microphone
         self._began = self._offset = 0.0
         self._open = not plan.unattended or is_open(plan.venue.hours, time.time())
         self._finished = self._interrupted = self._device_was_lost = False
@@ -201,7 +202,7 @@ class Performance:
             preset=self.preset,
             venue=self._venue,
             seed=plan.seed + self._lives,
-            duration=plan.duration and max(plan.duration - elapsed, FADE) if self._lives else plan.duration,
+            duration=plan.duration and max(plan.duration - elapsed, min(plan.duration, FADE)),
             learning=plan.learning,
             patch_folders=plan.patch_folders,
             patient=plan.unattended or self._lives > 0,
@@ -226,7 +227,10 @@ class Performance:
             case "waiting", error:
                 self._device_was_lost = True
                 self.health.report("engine", f"Waiting for the sound card. {error}")
-            case "started", card, microphone, rate, latency:
+            case "speakerless", error:
+                log.warning("%s Until then, the page is the loudspeaker.", error)
+            case "started", card, microphone, rate, latency, held:
+                self._delay = (1 + held) * self._venue.audio.block
                 self._engine_started(card, microphone, rate, latency)
             case "report", state, loads, dropouts, dead_microphone, problems:
                 state["time"] += self._offset
@@ -265,9 +269,7 @@ class Performance:
         self.health.devices |= {"output": card, "input": microphone}
         self.health.speakerless, self.health.latency = card is None, latency
         self.health.report("engine", None)
-        if card is None:
-            log.warning("No sound card was found, so the page is the loudspeaker. `ttaudio devices` says more.")
-        else:
+        if card:
             log.info("Playing %s on %s at %d Hz, seed %d.", self.preset_name, card, rate, self.plan.seed)
             # The default device may change when this one is lost; never move to another unasked.
             audio = self._venue.audio.model_copy(update={"output": self._venue.audio.output or card})
@@ -312,7 +314,7 @@ class Performance:
     def _begin_take(self) -> None:
         if self._recording:
             plan = self.plan
-            about = {"preset": self._name, "seed": plan.seed + self._lives - 1, "block": plan.venue.audio.block}
+            about = {"preset": self._name, "seed": plan.seed + self._lives - 1, "delay": self._delay}
             self._recorder = Recorder(
                 plan.record or TAKE, self._archive.disk, self.rate, about, inputs=plan.record_inputs
             )

@@ -1,5 +1,6 @@
 """The audio callback: feeds the engine, block by block. Nothing here waits, prints or touches the disk."""
 
+import math
 import time
 from collections import deque
 from typing import Any
@@ -11,12 +12,21 @@ from ttaudio.hearing.heard import Message
 from ttaudio.io.devices import Route
 from ttaudio.io.drift import Bridge
 from ttaudio.live.channel import Wire
+from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
 MEMORY_INTERVAL = 10
 CLOCK_WINDOW = 0.25  # seconds of callbacks from which the stream's clock is placed on the system's
 ORDERS_PER_BLOCK = 32
 DEAD_AFTER = 3  # seconds of nothing but zeros
+
+
+def held_blocks(venue: Venue, period: float) -> int:
+    """Calls are decided as they begin, so a note or an event can only leave early if the sound waits."""
+    early = -min(
+        venue.latency.midi if venue.midi.output is not None else 0, venue.latency.osc if venue.osc.output else 0
+    )
+    return math.ceil(max(early, 0) / period)
 
 
 class Player:
@@ -40,6 +50,7 @@ class Player:
         self._origin = 0.0  # the stamp at which the stream's time was 0
         self._no_input = np.zeros((setup.block, setup.inputs), np.float32)
         self._played = np.zeros((setup.block, len(output.channels)), np.float32)
+        self._held = deque([self._played] * held_blocks(setup.venue, self._period))
         self._messages: list[Message] = []
         self._streaming = False
         self._loads: list[float] = []
@@ -54,6 +65,8 @@ class Player:
     def duplex(self, captured: np.ndarray | None, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
         output.fill(0)
         if self.error or self._engine.finished:
+            if self._held:
+                output[:, self._outputs] = self._held.popleft()
             return
         try:
             stamp = time.monotonic()
@@ -98,15 +111,16 @@ class Player:
         messages, self._messages = sorted(self._messages, key=lambda message: message.time), []
         start = self.time
         mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
-        self._played = mix.copy()
+        self._held.append(mix := mix.copy())
+        self._played = self._held.popleft()
         if self._streaming:
-            self.results.append(("block", start, self._played, microphone, messages))
+            self.results.append(("block", start, mix, microphone, messages))
         if events:
             self.results.append(("events", self._origin + self.latency, events))
             if midi.output is not None:
                 self._midi.send(self._origin + self.latency, events)
         self._report()
-        return mix
+        return self._played
 
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
         if not self._setup.inputs:

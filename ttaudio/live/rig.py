@@ -38,7 +38,12 @@ class Rig:
 
     def open(self) -> None:
         if self._venue.osc.output:
-            self._osc = self._closing.enter_context(closing(OscOut(self._venue.osc.output)))
+            try:
+                self._osc = self._closing.enter_context(closing(OscOut(self._venue.osc.output)))
+            except UserError as error:
+                if not self._plan.unattended:
+                    raise
+                self._health.report("OSC", str(error))
         if self._venue.link:
             self.link = self._closing.enter_context(closing(Link(self._plan.preset.clock.tempo)))
         self.renew_midi()

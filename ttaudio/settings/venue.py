@@ -138,11 +138,11 @@ class Latency(Table):
     audio: Offset = 0
     """Seconds that the loudspeakers sound later than the card reports. Notes, clocks, Link and OSC allow for it."""
     midi: Offset = 0
-    """Seconds added to the time of MIDI notes. Below 0 they leave earlier, but never before they are decided."""
-    clock: Offset = 0
+    """Seconds added to the time of MIDI notes. Below 0, for a slow synth, the sound is held back to match."""
+    clock: float = Field(0, ge=-0.05, le=1)
     """Seconds added to the time of MIDI clock out."""
     osc: Offset = 0
-    """Seconds added to the time of OSC events."""
+    """Seconds added to the time of OSC events. Below 0 the sound is held back to match."""
     sync: Offset = 0
     """Seconds that the agents play behind Link or MIDI clock in. Below 0 they play ahead."""
 
