@@ -21,8 +21,8 @@ class Bell(Patch):
 
         return self.bars.strike(
             [
-                (hz, 1, ring),
-                (hz + beat, 0.5 * call.vary(0.1), 0.9 * ring),
+                (hz - beat / 8, 1, ring),
+                (hz + 7 * beat / 8, 0.5 * call.vary(0.1), 0.9 * ring),
                 mode(second, 0.42 + 0.15 * call.trait(0), ring / 3),
                 mode(second * 1.006, 0.25, ring / 3.5),
                 mode(third, 0.36, ring / 7),

@@ -4,7 +4,7 @@ import math
 
 from ttaudio.sound.parts import Call, Mode, Modes, Patch
 
-MOST_HARMONICS = 22
+MOST_HARMONICS = 20
 STIFFNESS = 4e-5  # sharpens the upper harmonics
 
 

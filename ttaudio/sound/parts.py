@@ -13,8 +13,8 @@ import pyo
 TOP = 0.42  # the highest frequency played, as a share of the sample rate
 HEARD_SECONDS = 0.5  # a struck sound is as loud as the energy it has in this time
 USUAL_ENERGY = 0.135  # about that of a unit sine held for a quarter of a second
-RUNG_OUT = 10 ** (-50 / 20)  # where a struck call ends, against its strongest mode
-MODE_FLOOR = 10 ** (-68 / 20)  # where one mode is no longer computed
+RUNG_OUT = 10 ** (-48 / 20)  # where a struck call ends, against its strongest mode
+MODE_FLOOR = 10 ** (-62 / 20)  # where one mode is no longer computed
 RESONATOR_GAIN = 0.01  # pyo.ComplexRes's answer to a unit impulse
 NEPERS_IN_60_DB = math.log(1000)
 WAVE_SAMPLES = 2048
@@ -74,7 +74,7 @@ class Modes:
         self._streams = [mode._getStream() for mode in self._modes]
 
     def strike(self, modes: Sequence[Mode], level: float = 1) -> float:
-        """Ring each (Hz, amplitude, seconds to fall 60 dB), in all `level` times as loud as usual. Returns the length."""
+        """Ring each (Hz, amplitude, seconds to fall 60 dB), at `level` times the usual loudness. Returns seconds."""
         if len(modes) > len(self._modes):
             raise ValueError(f"{len(modes)} modes were struck, so it needs Modes({len(modes)})")
         modes = [(hz, size, ring / NEPERS_IN_60_DB) for hz, size, ring in modes if hz < self._top and size]

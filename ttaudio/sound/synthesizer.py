@@ -16,7 +16,7 @@ from ttaudio.sound.reverb import Reverb
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.tone import Tone
 
-FAST_BLOCK = 9216  # renders quickest: a whole number of the reverb's longest strides at 48 kHz
+FAST_BLOCK = 18_432  # for rendering: two of the reverb's longest strides at 48 kHz. Longer gains little
 HUSH_SECONDS = 0.01
 ROWS = 32  # calls mixed by one matrix product
 LOUDEST_ADDED = 8

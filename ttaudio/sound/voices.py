@@ -20,9 +20,10 @@ from ttaudio.sound.patches import blaming, load_patch
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 
 CHUNK = 1024
+MOST_CHUNKS = 8  # resampled at once
 FILTER_TAPS = 24  # enough to keep images of what is under TOP below -65 dB
 LEAST_TREBLE = 2000
-WILD_ENERGY = 100**2 * CHUNK  # a patch at the usual loudness has a mean square near 0.5
+WILD_POWER = 100**2  # a patch at the usual loudness has a mean square near 0.5
 PYO_SEEDS = 2**31 - 2
 NOTHING = np.zeros(0, np.float32)
 
@@ -39,10 +40,10 @@ class Player:
         self._slots = self._server.getStreams()  # the server's own list, whose length only addStream may change
         self._resting = list(self._slots)
         self._server.start()
-        self.run = self._server._server.process
-        self.run()
+        self._process = self._server._server.process
+        self._process()
         address = int(self._server.getOutputAddr(), 16)
-        self.chunk = np.ctypeslib.as_array((ctypes.c_float * CHUNK).from_address(address))
+        self._chunk = np.ctypeslib.as_array((ctypes.c_float * CHUNK).from_address(address))
 
     def voices(self, path: Path, count: int) -> list["Voice"]:
         """`count` voices of the patch in this file, which is first tried out."""
@@ -77,8 +78,12 @@ class Player:
             self._server._server.addStream(self._resting[0])
         return Voice(self, patch, streams, factor)
 
-    def lend(self, streams: list) -> None:
+    def run(self, streams: list, out: np.ndarray) -> None:
+        """Fill `out`, a whole number of chunks, from one graph."""
         self._slots[:] = streams + self._resting[len(streams) :]
+        for start in range(0, len(out), CHUNK):
+            self._process()
+            out[start : start + CHUNK] = self._chunk
 
 
 def _boot(rate: float) -> pyo.Server:
@@ -96,10 +101,10 @@ class Voice:
     """One copy of a patch, read like a file."""
 
     def __init__(self, player: Player, patch: Patch, streams: list, factor: int) -> None:
-        self._patch, self._player, self.streams = patch, player, streams
+        self._patch, self._player, self.streams, self._factor = patch, player, streams, factor
         self._owners = [stream.getStreamObject() for stream in streams]  # a stream does not keep its object alive
         self._modes = [part for part in vars(patch).values() if isinstance(part, Modes)]
-        self._up = Resampler(_interpolation(factor), 1, CHUNK) if factor > 1 else None
+        self._up = Resampler(_interpolation(factor), 1, MOST_CHUNKS * CHUNK) if factor > 1 else None
         self._delay = FILTER_TAPS // 2 * factor if self._up else 0
         self._unread, self._skip = NOTHING, 0
         self.wild = False
@@ -107,8 +112,7 @@ class Voice:
     def start(self, call: Call) -> tuple[float, float, float | None]:
         """Begin a call. Returns its attack, its length if left alone and its release, in seconds."""
         if sum(modes.mute() for modes in self._modes):
-            self._player.lend(self.streams)
-            self._player.run()
+            self._player.run(self.streams, np.empty(CHUNK, np.float32))
         if self._up:
             self._up.clear()
         self._unread, self._skip, self.wild = NOTHING, self._delay, False
@@ -123,22 +127,19 @@ class Voice:
     def read(self, out: np.ndarray) -> None:
         """Fill `out` with the call's next samples."""
         unread = self._unread
-        if len(out) > len(unread):
-            self._player.lend(self.streams)
         while len(out) > len(unread):
             out[: len(unread)] = unread
-            out, unread = out[len(unread) :], self._compute()
+            out = out[len(unread) :]
+            unread = self._compute(len(out))
         out[:], self._unread = unread[: len(out)], unread[len(out) :]
 
-    def _compute(self) -> np.ndarray:
-        """The next chunk at the full rate, or silence once the patch has run wild."""
-        chunk = self._player.chunk
-        self._player.run()
-        if self.wild or not np.vdot(chunk, chunk) < WILD_ENERGY:  # true of NaN too; `dot` would print a warning
-            self.wild = True
-            chunk[:] = 0
-        if not self._up:
-            return chunk.copy()
-        self._up.inlet[0] = chunk
+    def _compute(self, wanted: int) -> np.ndarray:
+        """Whole chunks at the full rate, but no more of them than `wanted` needs. Silence once the patch ran wild."""
         skip, self._skip = self._skip, 0
-        return self._up.convert(CHUNK)[0, skip:]
+        count = min(math.ceil((wanted + skip) / (CHUNK * self._factor)), MOST_CHUNKS) * CHUNK
+        samples = self._up.inlet[0, :count] if self._up else np.empty(count, np.float32)
+        self._player.run(self.streams, samples)
+        if self.wild or not np.vdot(samples, samples) < WILD_POWER * count:  # NaN too; `dot` would print a warning
+            self.wild = True
+            samples[:] = 0
+        return self._up.convert(count)[0, skip:] if self._up else samples
