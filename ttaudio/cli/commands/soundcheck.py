@@ -1,0 +1,49 @@
+from typing import Annotated, Any
+
+import typer
+
+from ttaudio.cli import live_options, options
+
+
+def soundcheck(
+    device: live_options.Device = None,
+    mic: live_options.Mic = None,
+    inputs: live_options.Inputs = None,
+    outputs: live_options.Outputs = None,
+    block: live_options.Block = None,
+    rate: options.Rate = None,
+    venue: options.Venue = None,
+    seconds: Annotated[float, typer.Option(min=1, max=600, metavar="N", help="How long the level is shown.")] = 8,
+) -> None:
+    """Test the loudspeakers and the microphone, and write the venue file."""
+    from ttaudio.cli.soundchecking import check_room
+    from ttaudio.errors import UserError
+    from ttaudio.io.devices import lasting_name
+    from ttaudio.settings.venue import default_venue_path, local_venue, update_venue
+
+    path = venue or default_venue_path()
+    if venue and not venue.parent.is_dir():
+        raise UserError(f"Cannot write {venue}. Give a file's name, in a folder that exists.")
+    changes: dict[str, Any] = {
+        "audio.output": device,
+        "audio.input": mic,
+        "audio.inputs": live_options.channel_list(inputs),
+        "audio.outputs": live_options.channel_list(outputs),
+        "audio.block": block,
+        "audio.rate": rate,
+    }
+    output, microphone, round_trip = check_room(local_venue(path if path.exists() else None, changes), seconds)
+    if device:
+        changes["audio.output"] = lasting_name(output.name)
+    if mic and microphone:
+        changes["audio.input"] = lasting_name(microphone.name)
+    if round_trip is not None:
+        changes["round_trip"] = round(round_trip, 4)
+    changes = {key: value for key, value in changes.items() if value is not None}
+    if not changes:
+        print(f"\nThere is nothing to write to {path}.")
+        return
+    update_venue(path, changes)
+    print(f"\nWrote {', '.join(changes)} to {path}.")
+    if mic is not None:
+        print("With this venue, `play` and `gallery` open the microphone.")
