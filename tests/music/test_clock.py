@@ -76,6 +76,6 @@ def test_start_counts_in_one_bar():
 def test_the_ending_slows_and_comes_home():
     forest = Rehearsal("forest", ending=120).play(120)
     assert np.diff(beats(forest, 114)).min() > 0.66
-    assert {round(call["pitch"] - 4) % 12 for call in forest.calls(113.1)} <= {0, 4, 7}
+    assert {round(call["pitch"] - 4) % 12 for call in forest.calls(114.2)} <= {0, 4, 7}
     assert 115 < forest.times()[-1] < 117
     assert clashing(forest.calls(106)) == 0

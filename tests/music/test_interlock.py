@@ -59,6 +59,11 @@ def test_muting_an_agent_leaves_a_hole_that_the_others_fill():
     assert muted["member"] not in turns(calls)
 
 
+def test_an_agent_that_joins_later_gets_a_stroke():
+    hocket = Rehearsal("hocket", "sections=[]").play(20).control("add").play(90)
+    assert len(turns(hocket.calls(70, choir="hocket"))) == 8
+
+
 def test_a_presets_cycle_is_learned():
     hocket = Rehearsal("hocket", "people.cycle=X..x..x.", "clock.tempo=120", "sections=[]").play(20)
     calls = hocket.calls(8, 16, "hocket")

@@ -79,6 +79,25 @@ class Choir:
                 yield singer
 
     def rehearse(self, harmony: Harmony) -> None:
+        """First the whole choir, and then those who begin the piece."""
+        later = [singer for singer in self.singers if not singer.present]
+        for present in (True, False) if later else (True,):
+            for singer in later:
+                self._seat(singer, present)
+            self._practise(harmony)
+
+    def overheard(self, mix: list[Heard]) -> list[Sound]:
+        """What the detectors made of the last step: an onset with no clear pitch is a clash."""
+        low, high = self.settings.pitches
+        mix = [heard for heard in mix if heard.time > self.sung_at - 0.03]
+        pitches = [heard.pitch for heard in mix if heard.pitch is not None and low - 3 <= heard.pitch <= high + 3]
+        if not pitches:
+            return [Sound(None), Sound(None)] if mix else []
+        # Only an agent that sang this pitch itself reads the caller: that is how it knows its own voice.
+        own = (sound.caller for sound in self.sung if abs((sound.pitch or 0) - pitches[0]) < SAME_PITCH)
+        return [Sound(next(own, None), pitches[0])]
+
+    def _practise(self, harmony: Harmony) -> None:
         """The same learning, in silence and at full pace, until the turns run cleanly."""
         group, clean = self.group, 0
         learners = [agent.learner for agent in group.agents.values() if isinstance(agent.learner, EnsembleLearner)]
@@ -95,17 +114,6 @@ class Choir:
         for learner in learners:
             learner.pace = group.settings.pace
         self.step = max(self.step + 1, group.opens)
-
-    def overheard(self, mix: list[Heard]) -> list[Sound]:
-        """What the detectors made of the last step: an onset with no clear pitch is a clash."""
-        low, high = self.settings.pitches
-        mix = [heard for heard in mix if heard.time > self.sung_at - 0.03]
-        pitches = [heard.pitch for heard in mix if heard.pitch is not None and low - 3 <= heard.pitch <= high + 3]
-        if not pitches:
-            return [Sound(None), Sound(None)] if mix else []
-        # Only an agent that sang this pitch itself reads the caller: that is how it knows its own voice.
-        own = (sound.caller for sound in self.sung if abs((sound.pitch or 0) - pitches[0]) < SAME_PITCH)
-        return [Sound(next(own, None), pitches[0])]
 
     def _seat(self, singer: Singer, present: bool) -> None:
         singer.present = present

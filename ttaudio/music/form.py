@@ -9,8 +9,8 @@ GLIDE = 6.0  # seconds for strength and speed to go most of the way to a section
 ENDING, ENDING_SHARE = 14.0, 1 / 6
 BRIEF_ENDING = 1.0
 RING_SHARE = 0.22  # of the ending: nobody calls, and the last calls ring out
-CADENCE_SHARE = 0.5  # of the ending: calls are held, on the home chord
-SLOWEST, SOFTEST = 0.72, 0.6
+CADENCE_SHARE = 0.42  # of the ending: calls are held, on the home chord
+SLOWEST, SOFTEST, SPARSEST = 0.72, 0.6, 0.5
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,9 @@ class Form:
 
     def speed(self, now: float) -> float:
         return self._speed * (1 - (1 - SLOWEST) * self.closing(now))
+
+    def density(self, now: float) -> float:
+        return self.section.density * (SPARSEST if self.ring(now) else 1)
 
     def ring(self, now: float) -> float:
         """In the cadence, how long a call is held: to the end."""

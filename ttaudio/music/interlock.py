@@ -100,7 +100,7 @@ class Interlock(Manner):
     def _take_up(self, cycle: Cycle | None) -> None:
         self._played = cycle
         for line in self.lead.lines.values():
-            line.agent.cues.claims.clear()
+            line.agent.cues.drop_strokes()
 
     def _together(self) -> bool:
         return self._played is not None and self.lead.time < self._struck + self._played.longest_rest + OVERDUE

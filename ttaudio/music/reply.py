@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import ceil
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 
 from ttaudio.hearing.key import KeyFinder
 from ttaudio.music.manner import Material
@@ -12,6 +13,7 @@ from ttaudio.turns.gestures import Note
 LEAST_CALLS = 3
 LONGEST_CALL = 1.0  # seconds
 LEAST_NOTES = 4  # with fewer pitch classes heard, the fifth, fourth and second above the commonest fill in
+STRAY = 12  # semitones outside the register, beyond which a note is folded back
 FILL = 7, 5, 2
 
 
@@ -44,11 +46,13 @@ def reply(
 def placed(tune: Sequence[float], register: tuple[float, float], *, away: bool = False) -> list[float]:
     """The tune moved by as few octaves as bring its middle into the register; `away`, by one more."""
     low, high = register
-    middle = fmean(tune)
+    middle = median(tune)
     shift = min(range(-96, 97, 12), key=lambda by: (max(0, low - middle - by, middle + by - high), abs(by)))
     if away:
         shift += 12 if middle + shift < (low + high) / 2 else -12
-    return [min(max(pitch + shift, 12 + pitch % 12), 103 + (pitch - 103) % 12) for pitch in tune]
+    floor, roof = max(12, min(low, middle + shift) - STRAY), min(115, max(high, middle + shift) + STRAY)
+    moved = [pitch + shift for pitch in tune]
+    return [pitch + 12 * (max(0, ceil((floor - pitch) / 12)) - max(0, ceil((pitch - roof) / 12))) for pitch in moved]
 
 
 def _classes(key: KeyFinder) -> list[int]:

@@ -60,9 +60,10 @@ class Voicing:
             if ring and not choir.by_pitch:
                 pitch = self._harmony.nearest(pitch, in_chord=True)
         if material.steps is None:
-            length = singer.length * (2 if rng.random() < settings.rests else 1)
-            gap = max(1, int((length + settings.reflex) / self.density + rng.random()))
-            length = min(length, gap)
+            length: float = singer.length * (2 if rng.random() < settings.rests else 1)
+            density = self.density * self._form.density(now)
+            gap = max(1, int((length + settings.reflex) / density + rng.random()))
+            length *= gap / (length + settings.reflex)
         else:
             length = gap = material.steps
         held = max(length, singer.length if material.steps == 1 else 0) * self._clock.period / settings.steps

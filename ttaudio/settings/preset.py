@@ -191,6 +191,8 @@ class Section(Table):
     """A multiple of every call's strength, reached gradually."""
     speed: float = Field(1, ge=0.25, le=4)
     """A multiple of the tempo, reached gradually."""
+    density: float = Field(1, ge=0.125, le=4)
+    """How closely calls follow each other. At 0.5 each is twice as long."""
     transpose: int = Field(0, ge=-11, le=11)
     """Semitones by which the key moves. The agents keep their registers."""
 

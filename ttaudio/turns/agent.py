@@ -101,7 +101,7 @@ class Agent:
 
     def forget_turns(self) -> None:
         self.learner.forget()
-        self.cues.claims.clear()
+        self.cues.drop_strokes()
 
     def forget(self) -> None:
         self.forget_turns()

@@ -10,6 +10,7 @@ MISTAKE = 11  # one call at a wrong moment undoes this many at right ones
 LOWEST, HIGHEST = -12.0, 10.0
 CLAIM = 26.0  # outweighs the order of turns, so that a place once taken is kept
 CLAIM_BOUND = 34.0
+ASKING = 0.12
 
 
 class Cues:
@@ -19,6 +20,7 @@ class Cues:
         self._rng = rng
         self.weights: dict[str, float] = {}
         self.claims: dict[int, float] = {}  # log odds added at each stroke of the cycle
+        self._holders: dict[int, str | None] = {}  # who was last heard on each
 
     def fitness(self, cue: str) -> float:
         return chance(self.weights.get(cue, 0.0))
@@ -33,12 +35,26 @@ class Cues:
         if outcome.sounds == 0:  # a hole: it is open to whoever's turn it is, and soon to anyone
             claim = 0.0 if claim < 0 else claim + self._rng.uniform(0, CLAIM / 2)
         elif outcome.sounds == 1:
+            self._holders[stroke] = outcome.who
             claim += CLAIM if outcome.called else -CLAIM
-        elif not outcome.called or self._rng.random() < 0.5:
-            claim = -CLAIM
-        else:
-            claim = CLAIM
+            if not outcome.called and self._wants_one_from(outcome.who):
+                claim = CLAIM
+        else:  # the more strokes an agent has, the sooner it gives up a disputed one
+            claim = CLAIM if outcome.called and self._rng.random() < 1 / (1 + self._mine**2) else -CLAIM
         self.claims[stroke] = max(-CLAIM_BOUND, min(CLAIM_BOUND, claim))
+
+    def drop_strokes(self) -> None:
+        self.claims.clear()
+        self._holders.clear()
+
+    @property
+    def _mine(self) -> int:
+        return max(1, sum(claim >= CLAIM for claim in self.claims.values()))
+
+    def _wants_one_from(self, holder: str | None) -> bool:
+        """An agent with no stroke sometimes tries one of somebody who has several."""
+        spare = holder is not None and sum(other == holder for other in self._holders.values()) > 1
+        return spare and max(self.claims.values(), default=0) <= 0 and self._rng.random() < ASKING
 
     def memory(self) -> dict[str, Any]:
         return dict(self.weights)
