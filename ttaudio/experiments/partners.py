@@ -73,4 +73,13 @@ def _teaching(plan: Plan) -> Drawing:
     panels[0].set_ylabel("Answers as wished")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     legend_above(figure, panels[0])
-    return Drawing("2010-teaching", figure, results)
+    return Drawing("2010-teaching", figure, results + _harder_habits(plan))
+
+
+def _harder_habits(plan: Plan) -> list[Result]:
+    cases = {case: (*case, True, plan.pick(200, EXCHANGES)) for case in ((5, "alternates"), (2, "doubles"))}
+    results = []
+    for (gestures, habit), lessons in plan.sweep(teaching.lesson, cases).items():
+        took = np.median([teaching.learned_after(first) for first, _ in lessons])
+        results.append(Result(f"exchanges to learn imitation, {gestures} gestures, a teacher who {habit}", count(took)))
+    return results

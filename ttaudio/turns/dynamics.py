@@ -17,7 +17,7 @@ MOVE_PRIOR = 0.4  # imagined counts of each move
 COARSE_PRIOR = 1.5  # imagined counts with which a shorter history's estimate enters a longer one's
 LENGTH_PENALTY = 1.5  # nats of evidence that each further symbol of history must earn
 UNHEARD = 0.02  # weight of an observation that has not been made lately
-MAX_COUNT = 1e12
+FORGOTTEN, MAX_COUNT = 1e-4, 1e12
 ROW_PRIOR = 30.0  # imagined visits shared among the rows, so that a rare history still matters
 
 
@@ -51,6 +51,7 @@ class Dynamics:
 
     def fade(self, share: float) -> None:
         self.counts *= share
+        self.counts[self.counts < FORGOTTEN] = 0  # or after months they would be denormal numbers, which are slow
         self._evidence *= share
 
     def estimate(self) -> None:
@@ -95,7 +96,7 @@ class Dynamics:
         return (self.one_step * column.take(self._successor)).reshape(self.rows, -1)
 
     def memory(self) -> dict:
-        seen = np.flatnonzero(self.counts > 1e-4)
+        seen = np.flatnonzero(self.counts)
         return {
             "shape": list(self.counts.shape),
             "cells": seen.tolist(),
