@@ -1,5 +1,7 @@
 """What `listen` prints: a line for each call, then who was heard."""
 
+import os
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from math import inf
@@ -32,28 +34,35 @@ class Transcript:
                 self._tempi[round(event["tempo"])] += 1
         elif event["type"] == "call":
             if not self._members:
-                print(HEADING)
+                _say(HEADING)
             tally = self._members.setdefault(event["member"], _Tally())
             tally.calls += 1
             if (pitch := event["pitch"]) is not None:
                 tally.low, tally.high = min(tally.low, pitch), max(tally.high, pitch)
             minutes, milliseconds = divmod(round(max(event["time"], 0) * 1000), 60_000)
             meter = "#" * max(1, round(event["strength"] * METER))
-            print(f"{minutes:2}:{milliseconds / 1000:06.3f}  {event['member']:10} {_sound(event):10} {meter}")
+            _say(f"{minutes:2}:{milliseconds / 1000:06.3f}  {event['member']:10} {_sound(event):10} {meter}")
 
     def close(self) -> None:
         if not self._members:
-            print("Nobody was heard.")
+            _say("Nobody was heard.")
             return
-        print()
+        _say()
         for member, tally in self._members.items():
             span = " to ".join(dict.fromkeys(map(note_name, (tally.low, tally.high)))) if tally.low < inf else ""
-            print(f"{member}: {tally.calls} call{'s' * (tally.calls > 1)}, {span or 'unpitched'}")
+            _say(f"{member}: {tally.calls} call{'s' * (tally.calls > 1)}, {span or 'unpitched'}")
         tempi = sorted(self._tempi.elements())
         if 4 * len(tempi) > self._beats:
-            print(f"A beat of about {tempi[len(tempi) // 2]} a minute, clear for {len(tempi) / self._beats:.0%} of it.")
+            _say(f"A beat of about {tempi[len(tempi) // 2]} a minute, clear for {len(tempi) / self._beats:.0%} of it.")
         else:
-            print("No steady beat.")
+            _say("No steady beat.")
+
+
+def _say(line: str = "") -> None:
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:  # as after `| head`: the files that were asked for are still written
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _sound(call: dict[str, Any]) -> str:

@@ -14,8 +14,9 @@ OCTAVES = np.log2(PERIODS)
 BEAT_BINS = 36
 PHASES = np.arange(2 * BEAT_BINS) / BEAT_BINS
 HARMONICS = np.arange(BEAT_BINS + 1, dtype=np.float32)
-# The share of calls at each place in the beat: in eighths, in sixteenths, and in triplets or swing.
+# The share of calls at each place in the beat: on it, in eighths, in sixteenths, and in triplets or swing.
 DIVISIONS = (
+    {0: 0.94, 1 / 2: 0.06},
     {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04},
     {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21},
     {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32},

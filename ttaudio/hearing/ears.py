@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ttaudio.hearing.heard import Heard, Message, Source
-from ttaudio.hearing.named import NamedPeople
 from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
+from ttaudio.hearing.named import NamedPeople
 from ttaudio.hearing.visitors import Visitors
 from ttaudio.settings.preset import People
 
@@ -105,8 +105,8 @@ def heard_event(heard: Heard) -> dict[str, Any] | None:
     """The `call` or `release` event. Onsets, and the releases of those that never became calls, are not logged."""
     if not heard.member:
         return None
-    event = {"type": heard.kind, "time": round(heard.time, 6), "known_at": round(heard.known_at, 6)}
-    event["member"] = heard.member
+    times = {"time": round(heard.time, 6), "known_at": round(heard.known_at, 6)}
+    event: dict[str, Any] = {"type": heard.kind, **times, "member": heard.member}
     if heard.kind == "call":
         pitch = None if heard.pitch is None else round(heard.pitch, 2)
         event |= {"human": True, "pitch": pitch, "strength": round(heard.strength, 3)}

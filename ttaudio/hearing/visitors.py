@@ -11,11 +11,12 @@ MAX_VISITORS = 12
 FORGET_SECONDS = 3600
 RECENT_CALLS = 24  # a register's centre is the mean of about this many
 # Semitones.
-REACH = 12.5  # from a voice's centre, or beyond the keys that a keyboard player has used
+REACH = 13.0  # from a voice's centre, or beyond the keys that a keyboard player has used
 STEP = 5.0  # a melody that moves by less stays with its singer, however far it wanders
-MERGE_WITHIN = 9.0
+MERGE_VOICES = 12.0  # between centres
+MERGE_KEYS = 7.0  # between the nearest keys of two players
 # Silences, in seconds.
-SAME_HANDS = 0.25  # a shorter one does not end a keyboard player's turn
+SAME_HANDS = 0.5  # a shorter one does not end a keyboard player's turn
 NEW_TURN = 2.0  # after a longer one, a single far pitch is believed
 CONFIRM_CALLS = 3  # otherwise it may be a mishearing, until another like it comes within this many calls
 
@@ -49,8 +50,8 @@ class _Visitor(BaseModel):
         if not other.calls:
             return False
         if self.source.kind == "midi":
-            return self.low <= other.high and other.low <= self.high
-        return abs(self.centre - other.centre) < MERGE_WITHIN
+            return max(self.low - other.high, other.low - self.high) <= MERGE_KEYS
+        return abs(self.centre - other.centre) < MERGE_VOICES
 
 
 class _Memory(BaseModel):

@@ -26,12 +26,12 @@ def is_midi(head: bytes) -> bool:
 
 
 class MidiFile:
-    """Yields the channel messages in time order, with the file's name as their port."""
+    """Yields the channel messages in time order, as if from `port`."""
 
-    def __init__(self, path: Path, content: bytes) -> None:
+    def __init__(self, path: Path, content: bytes, port: str) -> None:
         if len(content) > MAX_BYTES:
             raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a MIDI take. Export a part of it.")
-        self._port = path.name
+        self._port = port
         try:
             header, *chunks = _chunks(content[content.index(b"MThd") :])
             self._format, count, self._division = struct.unpack_from(">HHh", header[1])

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import hsv_to_rgb, to_rgb
+from matplotlib.colors import hsv_to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MultipleLocator, PercentFormatter
@@ -53,11 +53,11 @@ def marks_of(events: Sequence[Event], duration: float) -> list[Mark]:
     return marks[::-1]
 
 
-def colours_of(marks: Sequence[Mark]) -> dict[str, tuple[float, ...]]:
+def colours_of(marks: Sequence[Mark]) -> dict[str, Any]:
     """People come first, then the agents by number. No agent is red, which is for clashes."""
     people = dict.fromkeys(mark.member for mark in marks if mark.human)
     agents = sorted({(mark.number, mark.member) for mark in marks if not mark.human})
-    colours: dict[str, tuple[float, ...]] = {name: to_rgb(PEOPLE[i % len(PEOPLE)]) for i, name in enumerate(people)}
+    colours: dict[str, Any] = {name: PEOPLE[i % len(PEOPLE)] for i, name in enumerate(people)}
     for rank, (_, name) in enumerate(agents):
         hue = 0.09 + 0.78 * rank / max(len(agents) - 1, 1)
         colours[name] = tuple(hsv_to_rgb((hue, (0.7, 0.4)[rank % 2], 0.97)))

@@ -18,7 +18,15 @@ from ttaudio.settings.venue import MAX_CHANNELS
 
 CHUNK_FRAMES = 16_384
 RATES = range(1000, 768_001)
+UNKNOWN_LENGTH = 2**63 - 1
+HEADER_BYTES = 10_000
 LOUDEST = 1e5  # some programs write floats on the scale of 16-bit integers
+
+
+class _Stream(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        """Otherwise soundfile seeks after every read, which leaves a click in an MP3."""
+        return False
 
 
 class AudioFile:
@@ -27,7 +35,7 @@ class AudioFile:
     def __init__(self, path: Path, file: BinaryIO, rate: int) -> None:
         self._path = path
         try:
-            self._sound = soundfile.SoundFile(file.fileno(), closefd=False)
+            self._sound = _Stream(file.fileno(), closefd=False)
         except soundfile.SoundFileError as error:
             raise UserError(
                 f"{path} is damaged, or neither audio nor MIDI. Export it as WAV, FLAC, AIFF, Ogg, MP3 or MIDI."
@@ -35,6 +43,8 @@ class AudioFile:
         own_rate = self._sound.samplerate
         if own_rate not in RATES:
             raise UserError(f"{path} gives its sample rate as {own_rate} Hz. Export it again, at 48000 Hz.")
+        if self._sound.frames == UNKNOWN_LENGTH or (not self._sound.frames and path.stat().st_size > HEADER_BYTES):
+            raise UserError(f"{path} does not give its length: its recording was not finished. Export it again.")
         self.channels: int = self._sound.channels
         self.duration: float = self._sound.frames / own_rate
         self._resampler = soxr.ResampleStream(own_rate, rate, self.channels) if rate != own_rate else None
@@ -66,7 +76,9 @@ class AudioFile:
 class Take:
     """`channels` counts the audio files' channels side by side. `duration` is that of the longest file."""
 
-    def __init__(self, audio: Sequence[AudioFile], midi: Sequence[midifile.MidiFile], rate: int, files: ExitStack):
+    def __init__(
+        self, audio: Sequence[AudioFile], midi: Sequence[midifile.MidiFile], rate: int, files: ExitStack
+    ) -> None:
         self.channels = sum(file.channels for file in audio)
         self.duration = max([0.0, *(file.duration for file in audio), *(file.duration for file in midi)])
         self._audio, self._rate, self._files = audio, rate, files
@@ -95,8 +107,9 @@ class Take:
 
 
 def open_take(paths: Sequence[Path], rate: int) -> Take:
-    """A file is audio or MIDI by its content, whatever its name."""
-    audio, midi = [], []
+    """A file is audio or MIDI by its content, whatever its name. MIDI files are the ports `file 1`, `file 2`..."""
+    audio: list[AudioFile] = []
+    midi: list[midifile.MidiFile] = []
     with ExitStack() as files:
         for path in paths:
             try:
@@ -108,7 +121,7 @@ def open_take(paths: Sequence[Path], rate: int) -> Take:
                 if not head:
                     raise UserError(f"{path} is empty. Record or export it again.")
                 if midifile.is_midi(head):
-                    midi.append(midifile.MidiFile(path, file.read(midifile.MAX_BYTES + 1)))
+                    midi.append(midifile.MidiFile(path, file.read(midifile.MAX_BYTES + 1), f"file {len(midi) + 1}"))
                 else:
                     audio.append(AudioFile(path, file, rate))
                     files.callback(audio[-1].close)

@@ -78,7 +78,7 @@ class Findings:
         if self.player is None:
             yield "No playing stood out from the room. Play with pauses, move closer, or check --inputs."
         elif self.bleed is not None and AGENTS_DB + self.bleed > self.player + DROWNED_DB:
-            yield "The loudspeakers will drown you out. Turn them down, point them away, or bring the microphone closer."
+            yield "The loudspeakers will drown you out. Turn them down or away, or get closer to the microphone."
 
     def _loudspeaker_advice(self) -> Iterator[str]:
         if not self.heard:
