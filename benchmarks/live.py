@@ -40,7 +40,8 @@ def start_up(repeats: int) -> Iterator[str]:
     yield f"--help: {ours:.2f} s, {ours / numpy:.1f}x importing numpy (target 3x or less)"
     for preset, words in ("forest", []), ("duet", ["--mic", "--midi"]):
         first = np.median([first_sound(preset, words) for _ in range(repeats)])
-        yield f"first sound, {' '.join([preset, *words])}: {first:.2f} s (target 2), {first / numpy:.0f}x importing numpy"
+        command = " ".join([preset, *words])
+        yield f"first sound, {command}: {first:.2f} s (target 2), {first / numpy:.0f}x importing numpy"
 
 
 def first_sound(preset: str, words: list[str]) -> float:
@@ -70,6 +71,7 @@ def full_load(block: int, seconds: float) -> Iterator[str]:
             log.read()
             asyncio.run(watch_page(show.port, seconds))
             status, late = show.status(), log.read()
+    assert not status["restarts"], show.output
     ours, peer = (late.count(f"client = {name} was not finished") for name in ("PortAudio", "peer"))
     yield (
         f"swarm, microphone, echo removal and page, {block} frames: the callback takes {status['load']:.0%} of its "
@@ -77,12 +79,13 @@ def full_load(block: int, seconds: float) -> Iterator[str]:
     )
     yield (
         f"  blocks missed in {seconds} s: {ours}, jack_simple_client beside it {peer} (target: within 2 at 256); "
-        f"the server itself woke late {late.count('JackTimedDriver::Process XRun')} times; restarts {status['restarts']}"
+        f"the server itself woke late {late.count('JackTimedDriver::Process XRun')} times"
     )
 
 
 async def watch_page(port: int, seconds: float) -> None:
-    async with aiohttp.ClientSession() as session, session.ws_connect(f"http://127.0.0.1:{port}/socket") as page:
+    async with aiohttp.ClientSession() as session, session.ws_connect(f"http://127.0.0.1:{port}/live") as page:
+        await page.send_json({"type": "listen", "on": True})
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if (await page.receive(timeout=30)).type not in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
@@ -105,7 +108,8 @@ def midi_to_sound(seconds: float) -> Iterator[str]:
     delays = np.array([np.argmax(window > window.max() / 10) for window in windows]) / RATE * 1000
     yield (
         f"MIDI in to its own sound, 128 frames, {len(delays)} notes: {np.median(delays):.1f} ms behind jack_midisine, "
-        f"{np.median(delays) + card:.1f} ms with the card's latency (target 10); jitter {delays.std():.2f} ms (target 1)"
+        f"{np.median(delays) + card:.1f} ms with the card's latency (target 10); "
+        f"jitter {delays.std():.2f} ms (target 1)"
     )
 
 

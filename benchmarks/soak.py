@@ -70,7 +70,8 @@ def a_day(hour: float) -> Iterator[str]:
         f"{24 * hour:.0f} s of `gallery` with {sum(tally['visits'] for tally in hours)} visits by MIDI, "
         f"at {24 * hour / (time.process_time() - began):.0f}x real time; blocks with a non-finite sample: {broken}"
     )
-    yield f"  memory: {memory[0]:.0f} MB after the first 24th, later at most {max(memory) / memory[0]:.3f}x (target 1.05)"
+    growth = max(memory) / memory[0]
+    yield f"  memory: {memory[0]:.0f} MB after the first 24th, later at most {growth:.3f}x (target 1.05)"
     yield (
         f"  calls that are solos: {first['solos']} of {first['calls']} in the first 24th, "
         f"{last['solos']} of {last['calls']} in the last"

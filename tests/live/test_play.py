@@ -48,8 +48,10 @@ def test_a_tone_at_the_input_is_a_person_and_can_be_replayed(tmp_path, jack, cli
         assert show.events("call", human=True)[-1]["pitch"] == pytest.approx(64, abs=0.5)
         show.reaches(dead_microphone=False)
     assert recorded_take(tmp_path / "take.wav").inputs == (tmp_path / "take.input.wav",)
-    cli("render", "piece.toml", "--input", "take.input.wav", "-o", "again.wav", "--events", "again.jsonl")
-    assert '"human": true' in (tmp_path / "again.jsonl").read_text()
+    cli("render", "piece.toml", "--input", "take.wav", "-o", "again.wav", "--events", "again.jsonl")
+    again = [event for line in (tmp_path / "again.jsonl").open() if (event := json.loads(line))["type"] == "call"]
+    heard = [call["time"] for call in show.events("call", human=True)]
+    assert [call["time"] for call in again if call["human"]] == pytest.approx(heard, abs=0.01)
 
 
 def test_a_note_at_the_port_is_a_person(tmp_path, jack):  # noqa: F811

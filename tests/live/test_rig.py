@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.jack import Synth, jack, until  # noqa: F401
+from tests.jack import Jack, Synth, jack, until  # noqa: F401
 from tests.show import Show, free_port
 from ttaudio.settings.venue import default_venue_path, load_venue
 
@@ -138,7 +138,8 @@ asyncio.run(main())
 
 def test_link_shares_tempo_and_bar_with_a_peer_in_a_private_network(tmp_path, request):
     command = ["unshare", "--map-root-user", "--net", sys.executable, "-c", LINK, tmp_path]
-    env = os.environ | {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin", "JACK_DEFAULT_SERVER": "none"}
-    done = subprocess.run(command, cwd=request.config.rootpath, env=env, capture_output=True, text=True, timeout=200)
+    with Jack() as absent:
+        env, root = absent.env | {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}, request.config.rootpath
+        done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stderr
     assert float(done.stdout) < 0.25  # beats

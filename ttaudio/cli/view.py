@@ -9,6 +9,7 @@ from rich import get_console
 from rich.text import Text
 
 from ttaudio.controls import CONTROLS, Control
+from ttaudio.io.note_names import note_name
 from ttaudio.live.performance import Performance
 from ttaudio.settings.tuning import KEYS
 
@@ -33,7 +34,7 @@ def _colour(member: dict[str, Any]) -> str:
 
 
 def _note(pitch: float | None) -> str:
-    return "" if pitch is None else f"{KEYS[round(pitch) % 12]}{round(pitch) // 12 - 1}"
+    return "" if pitch is None else note_name(pitch)
 
 
 def _meter(share: float, width: int, style: str) -> Text:
