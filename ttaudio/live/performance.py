@@ -20,7 +20,7 @@ from ttaudio.live.archive import Archive
 from ttaudio.live.choices import Choices
 from ttaudio.live.health import Health
 from ttaudio.live.hours import is_open
-from ttaudio.live.plan import Job, Plan, UnusableMemory
+from ttaudio.live.plan import Job, Plan, UnusableMemory, state_folder
 from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.remote import Remote
 from ttaudio.live.rig import Rig
@@ -296,7 +296,7 @@ class Performance:
             self.health.report("engine", str(outcome.refusal))
         elif outcome.failure:
             if not self._lives and not self.plan.unattended:
-                raise UserError(f"The engine {outcome.failure} before it played. Try again, or on another --device.")
+                raise UserError(f"The engine could not start. Try another --device; the log is in {state_folder()}.")
             self.health.restarts += 1
             self._fade_in = QUICK_FADE
 
