@@ -30,6 +30,11 @@ def test_a_wish_is_learned_and_so_is_a_change_of_mind(gestures, habit, wants_imi
     assert np.median(relearning) <= 40
 
 
+def test_a_teacher_may_keep_to_two_of_five_gestures_when_pleased():
+    lessons = [Teacher(5, "alternates", True, seed).teach(Partner(5, seed).answer, 50) for seed in range(15)]
+    assert np.median([learned_after(pleased) for pleased in lessons]) <= 20
+
+
 def test_an_indifferent_teacher_leaves_no_preference_in_any_run():
     for seed in SEEDS:
         assert 0.25 < Teacher(2, None, True, seed).teach(Partner(2, seed).answer, 200).mean() < 0.75

@@ -13,9 +13,11 @@ from ttaudio.errors import UserError
 
 Test = tuple[tuple[int, int], ...]  # (action, observation) pairs, of any length
 
-MOVE_PRIOR = 0.4  # imagined counts of each move
+MOVE_PRIOR, ARRIVAL_PRIOR = 0.6, 0.7  # imagined counts of each move, and of arriving at each observation
 COARSE_PRIOR = 1.5  # imagined counts with which a shorter history's estimate enters a longer one's
 LENGTH_PENALTY = 1.5  # nats of evidence that each further symbol of history must earn
+FAMILIAR = 0.4  # hearings at which an observation is half in use
+MANY = 2.5  # observations in use; with fewer, arrivals add only noise to the moves
 UNHEARD = 0.02  # weight of an observation that has not been made lately
 FORGOTTEN, MAX_COUNT = 1e-4, 1e12
 ROW_PRIOR = 30.0  # imagined visits shared among the rows, so that a rare history still matters
@@ -59,7 +61,7 @@ class Dynamics:
         counts = [self.counts.reshape(-1, size, self.actions, self.observations).sum(0) for size in self._sizes]
         self.tries = counts[0].sum(2)  # (last observation, action)
         heard = counts[0].sum((0, 1)) + self.tries.sum(1)
-        in_use = UNHEARD + heard / (heard + MOVE_PRIOR)
+        in_use = UNHEARD + heard / (heard + FAMILIAR)
         self.chance = in_use / in_use.sum()  # a guess that knows only which observations occur
 
         # Until there is evidence otherwise, an action is taken to cause the same move from every observation.
@@ -67,6 +69,9 @@ class Dynamics:
         by_chance = (self.tries[..., None] * self.chance).take(self._by_move).sum(0)
         table = ((made + MOVE_PRIOR) / (by_chance + MOVE_PRIOR)).take(self._by_arrival) * self.chance
         table /= table.sum(2, keepdims=True)
+        if in_use.sum() > MANY:  # it may also favour some arrivals, beyond what those moves explain
+            table *= (counts[0].sum(0) + ARRIVAL_PRIOR) / ((self.tries[..., None] * table).sum(0) + ARRIVAL_PRIOR)
+            table /= table.sum(2, keepdims=True)
         self._levels = []
         for length, counted in enumerate(counts):
             grouped = counted.reshape(-1, *table.shape)
