@@ -3,7 +3,6 @@
 Times are CPU seconds on one core, start-up and file writing included unless a line says otherwise.
 """
 
-import os
 import shutil
 import subprocess
 import sys
@@ -50,8 +49,7 @@ def cost(folder: Path, *command: object) -> Cost:
         "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
     )
     words = [sys.executable, "-c", parent, *map(str, command)]
-    single = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder, env=single).split())
+    user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder).split())
     return Cost(user + system, kilobytes / 1024)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ttaudio.sound.products import product
+
 FRAME = 16  # slow samples for each row of the product
 
 
@@ -33,7 +35,8 @@ class Resampler:
         """(tracks, samples at the other rate) for this many, in whole frames, written at the start of `inlet`."""
         frames = self._frames[:, : samples // self._frame].copy().reshape(-1, len(self._matrix))
         self._samples[:, : self._history] = self._samples[:, samples : samples + self._history]
-        return frames.dot(self._matrix).reshape(len(self._samples), -1)
+        converted = np.empty((len(frames), self._matrix.shape[1]), np.float32)
+        return product(frames, self._matrix, converted).reshape(len(self._samples), -1)
 
     def clear(self) -> None:
         self._samples[:, : self._history] = 0

@@ -8,6 +8,7 @@ import numpy as np
 
 from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import MAX_CHANNELS
+from ttaudio.sound.products import product
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 from ttaudio.sound.sounding import fall
 from ttaudio.sound.tape import Tape
@@ -78,7 +79,7 @@ class Reverb:
         fast = slow * self._factor
         self._down.inlet[0, :fast], self._waiting = self._waiting[:fast], self._waiting[fast:]
         lines = self._network.run(self._down.convert(fast)[0])
-        np.matmul(self._spread, lines, out=self._up.inlet[:, :slow])
+        product(self._spread, lines, out=self._up.inlet[:, :slow])
         return self._up.convert(slow)
 
     def hush(self, samples: int) -> None:
@@ -129,8 +130,8 @@ class Network:
         for start in range(0, samples, STEP):
             step = tracks[:, start : start + STEP]
             ago, length = samples - start, step.shape[1]
-            np.matmul(self._diffuse, self._source.read(self._source_taps, ago, length), out=step[LINES:])
-            np.matmul(self._mix, self._loop.read(self._loop_taps, ago, length), out=step[:LINES])
+            product(self._diffuse, self._source.read(self._source_taps, ago, length), out=step[LINES:])
+            product(self._mix, self._loop.read(self._loop_taps, ago, length), out=step[:LINES])
         return tracks[:LINES]
 
     def clear(self) -> None:

@@ -12,6 +12,7 @@ from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import Space
 from ttaudio.sound.master import Fader, Limiter
 from ttaudio.sound.pool import Pool
+from ttaudio.sound.products import product
 from ttaudio.sound.reverb import Reverb
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.tone import Tone
@@ -140,9 +141,9 @@ class Bus:
                 call.fill(row, begin)
             gains = (np.array([call.gains for call in some]) * self._levels).T
             if first:
-                self._mix += np.dot(gains, rows[: len(some)])
+                self._mix += product(gains, rows[: len(some)], np.empty_like(self._mix))
             else:
-                np.dot(gains, rows[: len(some)], out=self._mix)
+                product(gains, rows[: len(some)], out=self._mix)
         self.reverb.add(self._mix[SEND] if calls and self._wet else None, self.speakers, begin)
         return self.speakers
 
