@@ -72,7 +72,8 @@ class Broadcast:
 
     def _status(self) -> str:
         performance = self._performance
-        return encoded("status", status=performance.status(), piece=describe(performance.preset, performance.state))
+        piece = describe(performance.preset, performance.state)
+        return encoded("status", status=performance.status(), piece=piece, rate=performance.rate)
 
     def _hear(self, event: dict[str, Any]) -> None:
         if event["type"] in DRAWN:

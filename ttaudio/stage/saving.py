@@ -20,7 +20,7 @@ LONGEST_NAME = 48
 def as_played(preset: Preset, state: dict[str, Any]) -> Preset:
     """The preset with its tempo, key, reference, following and agents as the engine's state has them."""
     controls = state["controls"]
-    if "tempo" not in controls:
+    if "choirs" not in state:
         raise UserError("Nothing has played yet, so there are no settings to save. Try again when it sounds.")
     data = preset.model_dump(mode="json")
     override(

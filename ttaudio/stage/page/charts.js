@@ -29,7 +29,7 @@ export function drawTimeline(canvas, show) {
   for (const member of members) {
     const lane = member.human ? personLane : agentLane;
     const y = top + lane / 2;
-    lanes.set(member.name, { y, radius: clamp(lane * 0.22, 1.3, 4.5) });
+    lanes.set(member.name, { y, radius: clamp(lane * 0.22, 2.4, 4.5) });
     if (y - named >= (thin ? 15 : 0) && y > 5 && y < height - 5) [named] = [y, nameLane(pen, show, member, y, left)];
     top += lane;
   }
@@ -38,7 +38,7 @@ export function drawTimeline(canvas, show) {
     const [{ y, radius }, x, colour] = [lanes.get(call.member), xOf(call.time), call.clash ? CLASH : colourOf(show, call)];
     pen.beginPath();
     line(pen, [[x, y], [xOf(call.end), y]]);
-    stroke(pen, colour, call.human ? 0.6 : 0.28, radius * 1.2);
+    stroke(pen, colour, call.human ? 0.6 : 0.28, radius);
     if (x === left) continue;
     pen.beginPath();
     if (call.clash) {

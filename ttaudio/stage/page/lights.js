@@ -4,8 +4,8 @@ import { CLASH, INK, SERIF, TAU, clamp, colourOf, diamond, disc, halo, line, mix
 
 const SETTLING = 0.7; // seconds in which a light comes, goes or moves
 const ATTACK = 0.05; // gentle enough never to flash
-const DECAY = 0.45;
-const LONGEST_FLARE = 0.35; // an agent's call may ring on into the next one's turn
+const DECAY = 0.35;
+const LONGEST_FLARE = 0.22; // an agent's call may ring on into the next one's turn
 const SPIKES = 9;
 
 export class Lights extends Map {
@@ -13,11 +13,11 @@ export class Lights extends Map {
 
   /** Follows the members, and lets those who have left fade away. */
   update(show, pond, elapsed) {
-    const { members, expected } = show.state;
+    const { members } = show.state;
     const towards = (seconds) => 1 - Math.exp(-elapsed / seconds);
     for (const light of this.values()) light.here = false;
     for (const member of members) {
-      if (!this.has(member.name)) this.set(member.name, { shown: 0, presence: 0, flare: 0, jarred: 0, due: 0 });
+      if (!this.has(member.name)) this.set(member.name, { shown: 0, presence: 0, flare: 0, jarred: 0 });
       Object.assign(this.get(member.name), { member, here: true, colour: colourOf(show, member) });
     }
     const reach = Math.max(0.6, ...members.map(({ place }) => Math.hypot(...place)));
@@ -29,10 +29,9 @@ export class Lights extends Map {
       const flare = calling ? (call.clash ? 0.5 : 0.65 + 0.35 * call.strength) : 0;
       light.flare = mix(light.flare, flare, towards(flare > light.flare ? ATTACK : DECAY));
       const jarred = call?.clash && show.now < call.time + 1.5 ? 1 : 0;
-      light.jarred = mix(light.jarred, jarred, towards(jarred ? 3 * ATTACK : DECAY / 2));
+      light.jarred = mix(light.jarred, jarred, towards(jarred ? 3 * ATTACK : 0.25));
       light.shown = mix(light.shown, light.here ? 1 : 0, towards(member.human && light.here ? SETTLING / 4 : SETTLING));
       light.presence = mix(light.presence, member.presence, towards(SETTLING));
-      light.due = mix(light.due, expected.includes(name) ? 1 : 0, towards(DECAY));
       light.place = member.place.map((part) => part / this.#reach);
       [light.x, light.water, light.scale] = pond.project(...light.place);
       const bob = pond.still ? 0 : Math.sin(show.now * 0.7 + 5 * light.place[0] + 3 * light.place[1]);
@@ -45,11 +44,11 @@ export class Lights extends Map {
     const crowd = clamp((10 / this.size) ** 0.38, 0.3, 1);
     for (const light of this.values()) {
       const { member, x, y, water, shown, flare, jarred, presence } = light;
-      const radius = (member.human ? 12 : 11 * crowd) * pond.unit * light.scale * (1 + 0.3 * flare);
+      const radius = (member.human ? 13 : 11 * crowd) * pond.unit * light.scale * (1 + 0.3 * flare);
       const burning = shown * (member.muted ? 0 : 0.2 + 0.22 * presence + 0.6 * flare);
       for (const [colour, share] of [[light.colour, 1 - jarred], [CLASH, jarred]]) {
         if (share < 0.02) continue;
-        halo(pen, colour, share * burning * 1.1, x, y, radius * (6 + 3 * presence + 5 * flare));
+        halo(pen, colour, share * burning * (member.human ? 0.5 : 1.1), x, y, radius * (6 + 3 * presence + 5 * flare));
         halo(pen, colour, share * burning * 0.5, x, water, radius * 7, radius * 7 * pond.tilt);
         glimmer(pen, light, colour, share * burning, radius, pond.still ? 0 : show.now);
         pen.beginPath();
@@ -58,8 +57,8 @@ export class Lights extends Map {
         if (member.muted) stroke(pen, colour, share * shown * 0.5, pond.unit);
         else shade(pen, colour, share * shown * (0.42 + 0.25 * presence + 0.5 * flare));
       }
-      halo(pen, "#ffffff", shown * flare * (1 - jarred), x, y, radius * 2.6);
       if (member.human) label(pen, light, radius, pond.unit);
+      else halo(pen, "#ffffff", shown * flare * (1 - jarred), x, y, radius * 2.6);
     }
   }
 }

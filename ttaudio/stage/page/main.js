@@ -33,8 +33,9 @@ const link = new Link({
     notify("");
     body.classList.remove("lost");
   },
-  status({ status, piece }) {
+  status({ status, piece, rate }) {
     Object.assign(show, { status, piece });
+    speaker.rate = rate;
     clock.latency = status.latency;
     byId("invitation").hidden = invited || !status.speakerless;
     if (show.state) refresh();
@@ -53,7 +54,7 @@ const link = new Link({
     notify(`${reason || "ttaudio is not answering."} Trying again…`);
   },
 });
-const pads = new Pads(show, link, speaker);
+const pads = new Pads(show, link, speaker, () => byId("invitation").hidden || listen(true));
 const controls = new Controls(show, link);
 
 function refresh() {

@@ -11,8 +11,8 @@ export class Pads {
   #held = new Map(); // by pad: its key, its voice, and the fingers and keys that hold it
   #parts;
 
-  constructor(show, link, speaker) {
-    this.#parts = { show, link, speaker };
+  constructor(show, link, speaker, onPress) {
+    this.#parts = { show, link, speaker, onPress };
     addEventListener("keydown", (event) => {
       const pad = isTyping(event) || event.repeat ? -1 : padFor(event);
       if (pad >= 0) this.#press(pad, event.code);
@@ -27,9 +27,9 @@ export class Pads {
     const { show } = this.#parts;
     const count = show.piece.pads.length;
     fill(byId("pads"), [...Array(count).keys()], (pad) => this.#button(pad));
-    show.piece.pads.forEach(({ key }, pad) => {
+    show.piece.pads.forEach((note, pad) => {
       const [name, shortcut] = byId("pads").children[pad].children;
-      setText(name, show.noteName(key));
+      setText(name, note.name);
       setText(shortcut, document.body.dataset.view === "desk" ? `${pad + 1}` : HOME_ROW[pad]);
     });
   }
@@ -48,7 +48,7 @@ export class Pads {
   }
 
   #press(pad, holder) {
-    const { show, link, speaker } = this.#parts;
+    const { show, link, speaker, onPress } = this.#parts;
     const note = show.piece?.pads[pad];
     if (!note) return;
     if (!this.#held.has(pad)) {
@@ -57,6 +57,7 @@ export class Pads {
       this.#held.set(pad, { key: note.key, voice, holders: new Set() });
       byId("pads").children[pad]?.classList.add("held");
       this.#open(true);
+      onPress();
     }
     this.#held.get(pad).holders.add(holder);
   }

@@ -6,7 +6,7 @@ import { strength } from "./weave.js";
 const PERSPECTIVE = 0.2;
 const RIPPLE_SECONDS = 3.2;
 const MOST_RIPPLES = 48;
-const CRACK_SECONDS = 4;
+const CRACK_SECONDS = 6;
 const MOST_CRACKS = 90;
 const FLIGHT = 0.16; // seconds in which a spark crosses to the new caller
 const TRAIL = 1.1;
@@ -69,7 +69,7 @@ export class Pond {
     cracks.slice(-MOST_CRACKS).forEach(({ time, from, to }, index, drawn) => {
       const age = show.now - time;
       const room = clamp((MOST_CRACKS - drawn.length + index) / 30);
-      const alpha = clamp(age / 0.15) * (0.26 * (1 - age / CRACK_SECONDS) + 0.4 * Math.exp(-age / 0.6));
+      const alpha = clamp(age / 0.15) * (0.45 * (1 - age / CRACK_SECONDS) + 0.4 * Math.exp(-age / 0.6));
       const [dx, dy] = [to.x - from.x, to.y - from.y];
       const [length, kinks] = [Math.hypot(dx, dy) || 1, Math.ceil(3 + Math.hypot(dx, dy) / (34 * this.unit))];
       let drift = 0;
@@ -80,7 +80,7 @@ export class Pond {
       });
       pen.beginPath();
       line(pen, points);
-      stroke(pen, CLASH, room * alpha * Math.min(from.shown, to.shown), 1.3 * this.unit);
+      stroke(pen, CLASH, room * alpha * Math.min(from.shown, to.shown), 1.6 * this.unit);
     });
   }
 
@@ -94,7 +94,7 @@ export class Pond {
       pen.beginPath();
       line(pen, this.#arc(from, to, 0, 1));
       stroke(pen, to.colour, alpha * 0.07, 7 * this.unit * crowd);
-      stroke(pen, to.colour, alpha * 0.62, 1.5 * this.unit);
+      stroke(pen, to.colour, alpha * 0.55, 1.6 * this.unit);
     }
   }
 

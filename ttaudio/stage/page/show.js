@@ -71,7 +71,7 @@ export class Show {
     const earlier = this.latest.get(event.member);
     if (earlier) earlier.end = Math.min(earlier.end, event.time);
     if (event.type === "release") return;
-    const call = { ...event, end: event.time + (event.duration ?? Infinity), earlier: earlier?.time };
+    const call = { ...event, end: event.time + (event.duration ?? Infinity) };
     this.latest.set(call.member, call);
     const step = this.steps.at(-1);
     if (call.clash && step?.time === call.time && step.choir === call.choir) step.calls.push(call);

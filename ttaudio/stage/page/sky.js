@@ -4,7 +4,7 @@ import { CLASH, clamp, colourOf, diamond, disc, halo, line, mix, noise, shade, s
 
 const SECONDS = { least: 24, most: 64, pixelsEach: 28 };
 const RISE = 0.35; // seconds in which a mark appears
-const KINKS = 7;
+const MOST_KINKS = 14;
 
 export function drawSky(pen, show, { left, right, top, bottom, unit }) {
   const seconds = clamp((right - left) / SECONDS.pixelsEach, SECONDS.least, SECONDS.most);
@@ -17,16 +17,16 @@ export function drawSky(pen, show, { left, right, top, bottom, unit }) {
   for (const step of steps) {
     const age = Math.max(show.now - step.time, 0);
     const x = mix(right, left, age / seconds);
-    const alpha = clamp(age / RISE) * clamp((1 - age / seconds) * 5) * mix(1, 0.6, age / seconds);
+    const alpha = clamp(age / RISE) * clamp((1 - age / seconds) * 8) * mix(1, 0.75, age / seconds);
     const [call] = step.calls;
     pen.beginPath();
     if (step.clash) {
       const heights = step.calls.map(heightOf);
       const [from, to] = [Math.min(...heights) - 4 * unit, Math.max(...heights) + 4 * unit];
-      const kinks = Math.ceil(clamp((to - from) / (16 * unit), 3, 2 * KINKS));
+      const kinks = Math.ceil(clamp((to - from) / (16 * unit), 3, MOST_KINKS));
       const sway = (kink) => (kink % 2 ? 2.4 : -2.4) * unit * (1 + 0.7 * noise(step.time + kink));
       line(pen, Array.from({ length: kinks + 1 }, (_, kink) => [x + sway(kink), mix(from, to, kink / kinks)]));
-      stroke(pen, CLASH, alpha * 0.6 * crowding, 1.1 * unit);
+      stroke(pen, CLASH, alpha * 0.8 * crowding, 1.4 * unit);
       lastOf.delete(step.choir);
       continue;
     }
@@ -35,7 +35,7 @@ export function drawSky(pen, show, { left, right, top, bottom, unit }) {
     const last = lastOf.get(step.choir);
     if (last && x - last[0] < 60 * unit) {
       line(pen, [last, [x, y]]);
-      stroke(pen, colour, alpha * 0.13 * crowding, unit);
+      stroke(pen, colour, alpha * 0.17 * crowding, unit);
       pen.beginPath();
     }
     lastOf.set(step.choir, [x, y]);

@@ -9,18 +9,19 @@ const CALM = 60; // seconds without a gap, after which the lead may shrink again
 
 export class Speaker {
   on = false;
+  rate = 48000;
   #context = null;
   #lead = LEAST_LEAD;
   #offset = null; // the context's time less the stream's
   #placedAt = 0;
 
   /** Browsers allow sound only after a click or a key. */
-  wake(sampleRate) {
-    if (this.#context && sampleRate && this.#context.sampleRate !== sampleRate) {
+  wake() {
+    if (this.#context && this.#context.sampleRate !== this.rate) {
       this.#context.close();
       this.#context = this.#offset = null;
     }
-    this.#context ??= new AudioContext({ sampleRate: sampleRate ?? 48000 });
+    this.#context ??= new AudioContext({ sampleRate: this.rate });
     if (this.#context.state !== "running") this.#context.resume();
     return this.#context;
   }
@@ -35,12 +36,14 @@ export class Speaker {
     if (!this.on) return;
     const header = new DataView(packet);
     const [time, rate, channels] = [header.getFloat64(0, true), header.getUint32(8, true), header.getUint32(12, true)];
-    const context = this.wake(rate);
+    this.rate = rate;
+    const context = this.wake();
     if (context.state !== "running") return;
+    const buffer = unpacked(packet, rate, channels);
     const ahead = time + this.#offset - context.currentTime;
     if (this.#offset === null || ahead < 0) this.#place(time, rate);
-    else if (ahead > this.#lead + SLACK) return this.#skip(packet, rate, channels);
-    const source = new AudioBufferSourceNode(context, { buffer: unpacked(packet, rate, channels) });
+    else if (ahead > this.#lead + SLACK) return void (this.#offset -= buffer.duration);
+    const source = new AudioBufferSourceNode(context, { buffer });
     source.connect(context.destination);
     source.start(Math.round((time + this.#offset) * rate) / rate); // on a whole sample, so that packets join exactly
   }
@@ -58,10 +61,6 @@ export class Speaker {
     this.#lead = troubled ? Math.min(this.#lead * 1.5, MOST_LEAD) : LEAST_LEAD;
     this.#offset = Math.round((now + this.#lead) * rate) / rate - time;
     this.#placedAt = now;
-  }
-
-  #skip(packet, rate, channels) {
-    this.#offset -= (packet.byteLength - HEADER_BYTES) / Int16Array.BYTES_PER_ELEMENT / channels / rate;
   }
 }
 
