@@ -8,10 +8,11 @@ def presets(
     name: Annotated[str | None, typer.Argument(metavar="PRESET", help="A preset to print, or to copy.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Copy it here.")] = None,
 ) -> None:
-    """List the presets, or copy one for editing."""
+    """List the presets and patches, or copy a preset for editing."""
     from ttaudio.errors import UserError
     from ttaudio.files import replacing
     from ttaudio.settings.library import find_preset, load_preset, preset_paths, user_folder
+    from ttaudio.sound.patches import patch_names
 
     if name is None:
         if output:
@@ -22,6 +23,7 @@ def presets(
             except UserError as error:
                 typer.echo(f"{known:10} {error}")
         typer.echo(f"\nCopy one with: ttaudio presets forest -o mine.toml\nYours go in {user_folder('presets')}")
+        typer.echo(f"\nPatches: {', '.join(patch_names([user_folder('patches')]))}")
         return
     load_preset(name)
     text = find_preset(name).read_bytes()
