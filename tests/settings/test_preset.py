@@ -77,6 +77,11 @@ def test_agents_are_shared_among_the_choirs(agents):
     assert load_preset("swarm", agents=agents).agents == agents
 
 
+def test_set_leaves_every_default_as_it_was(tmp_path):
+    plain = load(tmp_path, "version = 1\n[[sections]]\n[[people.members]]\nname = 'Ana'")
+    assert load_preset(tmp_path / "mine.toml", settings=["version=1"]) == plain
+
+
 def test_a_users_preset_has_a_name():
     user_folder("presets").mkdir(parents=True)
     (user_folder("presets") / "mine.toml").write_text("version = 1\nabout = 'own'")

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from itertools import zip_longest
@@ -30,6 +31,8 @@ def build() -> typer.Typer:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and threads only slow them
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are tidied away
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     words = sys.argv[1:]
     following = zip_longest(words, words[1:], fillvalue="-")
     words = [f"{word}=" if word in BARE and after.startswith("-") else word for word, after in following]

@@ -9,6 +9,7 @@ from ttaudio.settings.tuning import SCALES, spell_key
 
 VERSION = 1
 MAX_AGENTS = 256
+PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"  # names reach terminals
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -30,7 +31,7 @@ def _readable(version: int) -> int:
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Name = Annotated[str, Field(min_length=1, max_length=60, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Name = Annotated[str, Field(min_length=1, max_length=60, pattern=PRINTABLE)]
 Pitch = Annotated[float, Field(ge=12, le=115)]
 Register = Annotated[tuple[Pitch, Pitch], AfterValidator(_rising)]
 Version = Annotated[int, AfterValidator(_readable)]
@@ -179,7 +180,7 @@ class Choir(Table):
 
 
 class Section(Table):
-    name: Name = Field("", examples=["dawn"])
+    name: str = Field("", max_length=60, pattern=PRINTABLE, examples=["dawn"])
     """Its name in events and on the page."""
     seconds: float = Field(60, ge=1, le=86_400)
     """How long it lasts."""
@@ -200,7 +201,7 @@ class Section(Table):
 class Preset(Table):
     version: Version = Field(examples=[VERSION])
     """The format's version."""
-    about: str = Field("", max_length=500)
+    about: str = Field("", max_length=500, pattern=PRINTABLE)
     """A line for `ttaudio presets` and the page."""
     duration: float = Field(180, ge=1, le=86_400)
     """Seconds that `render` gives without `--duration` or an input."""

@@ -106,6 +106,8 @@ def _explain(schema: type[Table], error: ErrorDetails) -> str:
         close = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, 1)
         return f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else f"Use: {', '.join(known)}.")
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if error["type"] == "string_pattern_mismatch":
+        cause = "it has a character that is not allowed here"
     if error["type"] == "missing":
         cause = f"{key} is missing"
     elif isinstance(error["input"], dict):
