@@ -27,6 +27,15 @@ def test_calls_fall_on_the_grid_to_the_sample_and_beats_are_known_ahead():
     assert all(beat["time"] - beat["known_at"] >= 0.05 for beat in forest.of("beat"))
 
 
+def test_timing_on_day_90_is_as_on_day_1():
+    forest, later = Rehearsal("forest", "clock.tempo=97", "sections=[]"), 90 * 86_400
+    forest.piece.clock.restart(later)
+    forest.piece.reschedule(later + 0.06)
+    steps = (forest.play(later + 60).times() - later - 0.06) / (15 / 97)
+    assert len(steps) > 100
+    assert abs(steps - steps.round()).max() * 15 / 97 * 48_000 <= 0.55
+
+
 def test_swing_delays_every_second_step():
     steps = (Rehearsal("forest", "clock.swing=0.3").play(30).times() - 0.06) / 0.15
     assert set(np.round(steps % 2, 2) % 2) == {0, 1.3}

@@ -62,6 +62,15 @@ def test_a_person_who_leaves_or_plays_at_random_does_not_stall_the_group():
     assert [event["human"] for event in forest.of("leave")] == [True]
 
 
+@pytest.mark.parametrize("preset", ["forest", "duet"])
+def test_playing_that_never_lets_up_becomes_background_until_a_lull(preset):
+    din = [(time, time + 0.2, 60) for time in np.arange(5, 40, 0.2)]
+    piece = Rehearsal(preset, "people.patience=10").play(50, [*din, (44, 48, 60)])
+    assert not piece.calls(5.01, 14.5)
+    assert len(piece.calls(16, 40)) > 20
+    assert not piece.calls(44.01, 48)
+
+
 def test_members_get_more_or_fewer_turns_as_they_want():
     forest = Rehearsal("forest", *STEADY, "choirs.marmoset.turns=[2, 1, 1, 0.5]").play(200)
     counts = turns(forest.calls(20))

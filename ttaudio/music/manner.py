@@ -12,6 +12,7 @@ from ttaudio.settings.preset import People
 from ttaudio.turns.agent import Agent, Moment
 from ttaudio.turns.group import PLAIN
 
+LULL = 1.0  # seconds of silence that break a din
 BREATH = 0.45  # seconds of silence that a person's turn may hold
 
 
@@ -37,6 +38,8 @@ class Manner:
         self.free = True  # the clock may be moved to a person's tempo
         self.sounding: set[Source] = set()
         self.released = -float("inf")
+        self.background = False  # people have sounded for longer than the agents' patience
+        self._waiting_since = 0.0
         self.events: list[dict[str, Any]] = []  # without their times; the piece collects them
         self.grounded: dict[str, list[str]] = {}
 
@@ -51,6 +54,12 @@ class Manner:
             self.released = heard.time
         else:
             self.sounding.add(heard.source)
+
+    def endure(self, now: float, *, unhindered: bool) -> None:
+        """Patience runs out when there has been neither a lull nor a chance to sing, and returns with a lull."""
+        if (unhindered and not self.background) or (not self.sounding and now > self.released + LULL):
+            self._waiting_since = now
+        self.background = now > self._waiting_since + self.settings.patience
 
     def moment(self, choir: Choir) -> Moment | None:
         """What the agents perceive about the choir's next step. None if they hold back for a person."""

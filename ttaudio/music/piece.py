@@ -15,12 +15,13 @@ from ttaudio.music.conversation import Conversation
 from ttaudio.music.form import Ending, Form
 from ttaudio.music.harmony import Harmony
 from ttaudio.music.interlock import Interlock
-from ttaudio.music.manner import Manner
+from ttaudio.music.manner import OWN, Manner
 from ttaudio.music.singer import Singer
 from ttaudio.music.voicing import Voicing
 from ttaudio.settings.preset import Preset
 from ttaudio.sound.synthesizer import Synthesizer
 from ttaudio.turns.agent import Sound
+from ttaudio.turns.group import PLAIN
 
 Event = dict[str, Any]
 MANNERS: dict[str, type[Manner]] = {"join": Manner, "converse": Conversation, "interlock": Interlock}
@@ -128,7 +129,7 @@ class Piece:
 
     def _hear(self, heard: Heard) -> None:
         now = heard.known_at
-        if heard.kind != "release" and self.manner.gives_way:
+        if heard.kind != "release" and self.manner.gives_way and not self.manner.background:
             self.voicing.cut(now, self.singers)
         # People play to what they hear, which is late; a microphone adds the way back.
         delay = self._round_trip * (1 if heard.source.kind == "audio" else 0.5)
@@ -200,17 +201,19 @@ class Piece:
             choir.group.hear()
 
     def _step(self, choir: Choir) -> None:
-        now, group = choir.time, choir.group
+        now, group, manner = choir.time, choir.group, self.manner
+        manner.endure(now, unhindered=self.paused)
         if self.paused or choir.beat < self.first_beat or self.form.over(now):
             return
-        moment = self.manner.moment(choir)
+        moment = PLAIN if manner.background else manner.moment(choir)
         if moment is None or (choir.step < group.opens and not group.settings.learns_when_held):
             return
         self._reflect(choir, now)
         lines = [choir.lines[agent.name] for agent in group.decide(choir.step, moment)]
         sounds: list[Sound] = []
         if lines:
-            sounds = self.voicing.sing(choir, lines, self.manner.material(choir))
+            sounds = self.voicing.sing(choir, lines, OWN if manner.background else manner.material(choir))
+            manner.endure(now, unhindered=True)
             self.order += ORDER_RATE * ((len(lines) == 1) - self.order)
         choir.sung, choir.sung_at = sounds, now
         group.sound(sounds)
