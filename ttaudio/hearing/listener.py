@@ -1,53 +1,65 @@
-"""Hears people in a microphone signal: onsets, pitched calls and releases."""
+"""Hears people in a microphone signal: onsets, calls and releases. docs/hearing.md explains how."""
 
 from collections.abc import Collection
+from math import log10
 
-import aubio
 import numpy as np
 
+from ttaudio.hearing.audio.ear import Ear
+from ttaudio.hearing.audio.hops import Hops
+from ttaudio.hearing.audio.mixer import Mixer
 from ttaudio.hearing.heard import Heard, Source
+
+NO_SIGNAL = 1e-12  # -120 dBFS
+METER_FALL = 0.9  # a hop: 85 dB a second
 
 
 class Listener:
-    """A first listener: a level gate over the noise floor, and aubio's pitch once it holds still."""
+    """Strictly causal, and with no gain or threshold to set.
+
+    Channels count from 1. Those in `separate` are each a source of their own, and the rest are one source together.
+    `speakers` is the number of loudspeaker channels whose echo is to be removed. After `patience` seconds, unbroken
+    sound or chatter becomes background. Raising `sensitivity` (dB) admits sounds that stand less far over it.
+    """
 
     def __init__(
         self, rate: int, channels: int, *, speakers: int = 0, patience: float = 20.0, separate: Collection[int] = ()
     ) -> None:
-        self.sensitivity, self.level = 0.0, -120.0
-        self.pitch: float | None = None
-        self._rate, self._hop = rate, 2 ** round(np.log2(rate / 187.5))
-        self._detect = aubio.pitch("yinfast", 8 * self._hop, self._hop, rate)
-        self._detect.set_unit("midi")
-        self._detect.set_silence(-120)
-        self._waiting = np.zeros(0, np.float32)
-        self._hops, self._floor, self._peak, self._last, self._steady = 0, -50.0, -120.0, 0.0, 0
-        self._began: float | None = None
+        self.sensitivity = 0.0
+        self._rate, self._channels, self._speakers = rate, channels, speakers
+        self._hops = Hops(rate, channels + speakers)
+        together = [channel for channel in range(1, channels + 1) if channel not in separate]
+        groups = sorted(filter(None, [together, *([channel] for channel in set(separate))]))
+        self._ears = [
+            (
+                Mixer([channel - 1 for channel in group]),
+                Ear(Source("audio", group[0]), self._hops.rate, speakers=speakers, patience=patience),
+            )
+            for group in groups
+        ]
+        self._position = 0
+        self._power = 0.0
+
+    @property
+    def level(self) -> float:
+        """Of all the channels together, in dBFS, before echo removal."""
+        return 10 * log10(max(self._power, NO_SIGNAL))
+
+    @property
+    def pitch(self) -> float | None:
+        """Of the note that is sounding."""
+        return next((ear.pitch for _, ear in self._ears if ear.pitch is not None), None)
 
     def hear(self, microphone: np.ndarray, speakers: np.ndarray | None = None) -> list[Heard]:
-        self._waiting = np.r_[self._waiting, np.nan_to_num(microphone, posinf=0, neginf=0).sum(axis=1)]
+        """Takes any number of frames, as (frames, channels). How the stream is cut does not change what is heard."""
+        if self._speakers:
+            played = np.zeros((len(microphone), self._speakers), np.float32) if speakers is None else speakers
+            microphone = np.concatenate([microphone, played], axis=1)
         heard = []
-        while len(self._waiting) >= self._hop:
-            heard += self._step(self._waiting[: self._hop].astype(np.float32))
-            self._waiting = self._waiting[self._hop :]
-        return heard
-
-    def _step(self, hop: np.ndarray) -> list[Heard]:
-        self._hops += 1
-        now, source, heard = self._hops * self._hop / self._rate, Source("audio"), []
-        self.level = float(10 * np.log10(np.mean(hop**2) + 1e-12))
-        self._floor = max(-90, min(self._floor + 0.01, self.level))
-        self._peak = max(self._peak - 0.8, self.level)
-        pitch = float(self._detect(hop)[0])
-        self._steady = self._steady + 1 if pitch > 24 and abs(pitch - self._last) < 0.2 else 0
-        self._last, over = pitch, self._peak - self._floor + self.sensitivity
-        if self._began is None and over > 15:
-            self._began = now
-            heard.append(Heard("onset", now, now, source))
-        elif self._began is not None and over < 9:
-            self._began = self.pitch = None
-            heard.append(Heard("release", now, now, source))
-        elif self._began is not None and self._steady >= 4 and abs(pitch - (self.pitch or 0)) > 0.8:
-            time, self.pitch = self._began if self.pitch is None else now - 0.03, pitch
-            heard.append(Heard("call", time, now, source, pitch, min(1.0, over / 50)))
+        for hop in self._hops.cut(microphone):
+            self._position += self._hops.frames
+            inputs, outputs = hop[: self._channels], hop[self._channels :]
+            self._power = max(METER_FALL * self._power, float(np.vdot(inputs, inputs)) / hop.shape[1])
+            for mixer, ear in self._ears:
+                heard += ear.hear(self._position / self._rate, mixer.mix(inputs), outputs, self.sensitivity)
         return heard

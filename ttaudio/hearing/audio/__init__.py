@@ -1,0 +1,1 @@
+"""How a microphone is heard: hops, echo removal, background, pitch and notes."""

@@ -1,0 +1,95 @@
+"""What the room sounds like when nobody is there."""
+
+import numpy as np
+
+from ttaudio.hearing.audio.hops import HOP, hops
+from ttaudio.hearing.audio.spectrum import BANDS, BINS, WINDOW
+
+SILENCE = 1e-10 / BINS  # -100 dBFS in all: the floor under digital silence
+SLOT = hops(0.085)
+SLOTS = 64  # five and a half seconds
+FIRST_LOOK = 5  # hops; whatever sounds in them was there before we listened
+FIRST_MARGIN = 4.0  # since so short a look may have caught a lull
+USUAL = 0.9  # the quantile of the peaks that a sound must beat
+SPREAD = 60.0  # how far noise may stand over its own quietest moment; more than that is somebody
+_BLUR = np.array([0.25, 0.5, 0.25], np.float32)
+
+
+class _Slots:
+    """The latest slots of sound: the mean of each bin and the peak of each band."""
+
+    def __init__(self, mean: np.ndarray, peak: np.ndarray) -> None:
+        self.means, self.peaks = np.tile(mean, (SLOTS, 1)), np.tile(peak, (SLOTS, 1))
+        self.count = 1
+
+    def add(self, mean: np.ndarray, peak: np.ndarray) -> None:
+        self.means[self.count % SLOTS], self.peaks[self.count % SLOTS] = mean, peak
+        self.count += 1
+
+
+class Background:
+    """`floor` is the mean power in each bin, and `ceiling` the power that each band seldom passes.
+
+    Both come from the last few seconds in which nobody sounded, so they follow the day and no note wears them down.
+    """
+
+    def __init__(self) -> None:
+        self.floor = np.full(BINS, SILENCE, np.float32)
+        self._least = BANDS @ self.floor
+        self.ceiling = np.full_like(self._least, np.inf)
+        self.crowded = False  # the background holds voices or music, which only their very peaks describe
+        self._sum, self._peak = np.zeros_like(self.floor), np.zeros_like(self._least)
+        self._everything = self._nobody = _Slots(self.floor, self._least)
+        self._waiting: tuple[np.ndarray, np.ndarray] | None = None
+        self._somebody = False
+        self._hops = 0
+
+    @property
+    def hisses(self) -> bool:
+        """True of any real microphone."""
+        return float(self.floor.sum()) > 10 * SILENCE * BINS
+
+    def hear(self, power: np.ndarray, bands: np.ndarray, somebody: bool) -> None:
+        self._hops += 1
+        if self._hops == FIRST_LOOK:
+            self._begin(power)
+        self._sum += power
+        np.maximum(self._peak, bands, out=self._peak)
+        self._somebody |= somebody
+        if self._hops % SLOT:
+            return
+        slot = self._sum / SLOT + SILENCE, self._peak + self._least
+        self._everything.add(*slot)
+        if self._waiting and not self._somebody:  # a slot waits for the next, lest it held the soft start of a note
+            self._nobody.add(*self._waiting)
+        self._waiting = None if self._somebody else slot
+        self._sum[:], self._peak[:], self._somebody = 0, 0, False
+        self._estimate()
+
+    def absorb(self, seconds: float) -> None:
+        """What has sounded in these last seconds is background from now on."""
+        heard, count = self._everything, min(SLOTS, max(1, hops(seconds) // SLOT))
+        recent = np.resize(np.arange(heard.count - count, heard.count), SLOTS) % SLOTS
+        self._nobody.means[:], self._nobody.peaks[:] = heard.means[recent], heard.peaks[recent]
+        self._nobody.count, self.crowded = SLOTS, True
+        self._estimate()
+
+    def _begin(self, power: np.ndarray) -> None:
+        filled = float(np.sum(WINDOW[-FIRST_LOOK * HOP :] ** 2) / np.sum(WINDOW**2))
+        self.floor = power / filled + SILENCE
+        bands = BANDS @ self.floor
+        self.ceiling = FIRST_MARGIN * np.maximum(bands, np.convolve(bands, _BLUR, "same"))
+        self._everything, self._nobody = _Slots(self.floor, self.ceiling), _Slots(self.floor, self.ceiling)
+
+    def _estimate(self) -> None:
+        known = min(self._nobody.count, SLOTS)
+        peaks = np.sort(self._nobody.peaks[:known], axis=0)
+        usual, recent = peaks[int(USUAL * known)], self._everything.means
+        limit = SPREAD * (recent @ BANDS.T).min(axis=0)
+        self.floor = self._nobody.means[:known].mean(axis=0)
+        self.crowded = self.crowded and bool((usual > limit).any())
+        if self.crowded:
+            self.ceiling = peaks[-1]
+        else:
+            self.ceiling = np.minimum(usual, limit)
+            np.minimum(self.floor, SPREAD * recent.min(axis=0), out=self.floor)

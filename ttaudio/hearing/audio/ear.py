@@ -1,0 +1,76 @@
+"""The whole chain for one source: rumble filter, echo removal, measurements, decisions."""
+
+from math import cos, exp, inf, pi
+
+import aubio
+import numpy as np
+
+from ttaudio.hearing.audio.echo import Echo
+from ttaudio.hearing.audio.frames import Frame, Frames
+from ttaudio.hearing.audio.hops import RATE, hops
+from ttaudio.hearing.audio.notes import Notes
+from ttaudio.hearing.audio.patience import Patience
+from ttaudio.hearing.audio.spectrum import Spectrum
+from ttaudio.hearing.heard import Heard, Source
+
+RUMBLE = 45  # Hz
+RINGING = 0.5  # seconds after a release in which the room is not yet itself
+DROPOUT = hops(0.5)  # exact zeros for longer than this are silence, not a fault
+WAKING = hops(0.03)  # a sound card may begin with a few empty blocks
+
+
+class Ear:
+    def __init__(self, source: Source, rate: float, *, speakers: int, patience: float) -> None:
+        self._filter = _high_pass(RUMBLE)
+        self._echo = Echo(speakers) if speakers else None
+        self._spectrum = Spectrum(1)
+        self._frames = Frames(rate)
+        self._notes = Notes(source)
+        self._patience = Patience(patience)
+        self._sounded = -inf
+        self._zeros, self._awake = 0, False
+
+    @property
+    def pitch(self) -> float | None:
+        return self._notes.note if self._notes.sounding else None
+
+    def hear(self, now: float, hop: np.ndarray, speakers: np.ndarray, sensitivity: float) -> list[Heard]:
+        notes = self._notes
+        frame = self._measure(hop, speakers, now - self._sounded < RINGING, sensitivity)
+        heard = notes.hear(now, frame)
+        if notes.sounding:
+            self._sounded = now
+        if lasted := self._patience.outlasted(notes, frame.estimate.pitch):
+            self._frames.background.absorb(lasted)
+            self._sounded = -inf
+            if notes.sounding:
+                heard.append(notes.release(now, now))
+        return heard
+
+    def _measure(self, hop: np.ndarray, speakers: np.ndarray, somebody: bool, sensitivity: float) -> Frame:
+        self._zeros = 0 if hop.any() else self._zeros + 1
+        if not self._zeros:
+            hop = self._filter(hop)
+        if self._echo:
+            hop = self._echo.cancel(hop, speakers)
+        if self._zeros and self._is_fault():
+            self._notes.abandon()
+            return Frame()
+        self._awake = True
+        self._spectrum.push(hop)
+        power = self._spectrum.power()[0]
+        power, echo = self._echo.residue(power, self._notes.sounding) if self._echo else (power, None)
+        return self._frames.measure(self._spectrum.samples[0], power, echo, somebody=somebody, sensitivity=sensitivity)
+
+    def _is_fault(self) -> bool:
+        """Zeros from a microphone are a dropout or the end of a file: not a click, and not how quiet the room is."""
+        return self._zeros < DROPOUT and self._frames.background.hisses if self._awake else self._zeros < WAKING
+
+
+def _high_pass(hertz: float) -> aubio.digital_filter:
+    """Second order, Butterworth poles."""
+    angle = 2**0.5 * pi * hertz / RATE
+    radius = exp(-angle)
+    high_pass = aubio.digital_filter(3)
+    high_pass.set_biquad(radius, -2 * radius, radius, -2 * radius * cos(angle), radius**2)
+    return high_pass

@@ -1,0 +1,66 @@
+"""Measures each hop of one source: how far it stands out, how fast it rises, and its pitch."""
+
+from math import inf, log10
+from typing import NamedTuple
+
+import numpy as np
+
+from ttaudio.hearing.audio.background import Background
+from ttaudio.hearing.audio.hops import hops
+from ttaudio.hearing.audio.pitch import Estimate, Pitch
+from ttaudio.hearing.audio.spectrum import BANDS, BINS
+
+AUDIBLE = 2.0  # dB over the background; under it nothing more is measured
+NOISE_MARGIN = 2.0
+PAST_LAG = hops(0.08)  # older sound than this is an earlier note, or its reverberation
+PAST_FADE = 0.96  # a hop: about as a hall fades
+RISE_LAG, RISE_SPAN = hops(0.016), hops(0.027)
+MASKING = 1e-4  # a band this far under the whole sound cannot be heard to rise
+LOUDNESS = 0.3  # loudness grows as this power of power
+
+
+class Frame(NamedTuple):
+    over: float = -inf  # dB over the background, in the band that stands out most
+    level: float = -inf  # dBFS, without the background
+    attack: float = 0.0  # dB by which the bands have just risen
+    estimate: Estimate = Estimate()
+
+
+class Frames:
+    def __init__(self, rate: float) -> None:
+        self.background = Background()
+        self._pitch = Pitch(rate)
+        self._powers = np.zeros((PAST_LAG, BINS), np.float32)
+        self._past = np.zeros(BINS, np.float32)
+        self._bands = np.zeros((RISE_LAG + RISE_SPAN, len(BANDS)), np.float32)
+        self._hops = 0
+
+    def measure(
+        self, samples: np.ndarray, power: np.ndarray, echo: np.ndarray | None, *, somebody: bool, sensitivity: float
+    ) -> Frame:
+        """`echo` bounds the loudspeakers' share of `power`. While `somebody` is about, sound is not background."""
+        self._hops += 1
+        oldest = self._powers[self._hops % PAST_LAG]
+        np.maximum(self._past * PAST_FADE, oldest, out=self._past)
+        oldest[:] = power
+        self._bands[1:] = self._bands[:-1]
+        self._bands[0] = whole = BANDS @ power
+        own = power if echo is None else np.maximum(power - echo, 0)
+        bands = whole if echo is None else BANDS @ own
+
+        background = self.background
+        ceiling = background.ceiling * 10 ** (-sensitivity / 10) if sensitivity else background.ceiling
+        over = 10 * log10(float((bands / ceiling).max()) + 1e-12)
+        background.hear(own, bands, somebody and over + min(0, -sensitivity) > AUDIBLE)
+        if over < AUDIBLE:
+            return Frame(over)
+
+        excess = np.maximum(bands - ceiling, 0)
+        total, loudness = float(excess.sum()), excess**LOUDNESS
+        before = self._bands[RISE_LAG:].max(axis=0) + ceiling + MASKING * total
+        rises = np.log10(np.maximum(bands / before, 1))
+        # The plain mean suits a broad sound; the mean by loudness suits a whistle, which fills one band.
+        attack = 10 * float(rises.sum()) / len(rises) + 4 * float(rises @ loudness / loudness.sum())
+        present = np.maximum(own - NOISE_MARGIN * background.floor, 0)
+        estimate = self._pitch.estimate(samples, present, np.maximum(present - self._past, 0))
+        return Frame(over, 10 * log10(total), attack, estimate)

@@ -1,0 +1,102 @@
+"""Three estimators vote on the pitch of each hop. They fail in different ways, so agreement means much."""
+
+from functools import cache
+from math import log2
+from typing import NamedTuple
+
+import aubio
+import numpy as np
+
+from ttaudio.hearing.audio.hops import RATE
+from ttaudio.hearing.audio.spectrum import HERTZ, SIZE, TOP
+
+LOWEST, HIGHEST = 35, 102  # MIDI numbers
+COMPRESSION = 0.27  # of power: weak harmonics count for nearly as much as strong ones
+OLD_SHARE = 0.35  # what was already sounding counts this much against what is new
+AGREEMENT = 0.25  # semitones
+# A vote weighs `gain` times its clarity over `least`.
+YIN_LEAST, YIN_GAIN = 0.45, 0.85
+CORRELATION_LEAST, CORRELATION_GAIN = 0.2, 1.9
+SIEVE_LEAST, SIEVE_GAIN = 0.16, 2.1
+
+_STEP = 1 / 6
+_BINS = int(np.searchsorted(HERTZ, TOP))
+_TEETH = (1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
+_YIN_SIZE = 512
+_LAGS = 400  # at twice the rate
+_NEARLY = 0.88  # a shorter period wins if it repeats nearly as well
+
+
+class Estimate(NamedTuple):
+    pitch: float = 0.0
+    support: float = 0.0  # the weight of the votes for it, up to about 3
+    majority: float = 0.0  # less those against
+    novelty: float = 0.0  # 0 if its harmonics were all there before, 1 if none was
+
+
+class Pitch:
+    def __init__(self, rate: float) -> None:
+        self._sieve, self._teeth = _sieve()
+        self._sharp = 12 * log2(rate / RATE)
+        self._yin = aubio.pitch("yinfast", _YIN_SIZE, _YIN_SIZE, RATE)
+        self._yin.set_unit("midi")
+        self._yin.set_silence(-200)
+        self._yin.set_tolerance(0.15)
+
+    def estimate(self, samples: np.ndarray, present: np.ndarray, new: np.ndarray) -> Estimate:
+        """`present` is the power over the background; `new` is the part of it that no earlier note explains."""
+        present, new = present[:_BINS] ** COMPRESSION, new[:_BINS] ** COMPRESSION
+        blend = new + OLD_SHARE * present
+        votes = [self._by_yin(samples), _by_correlation(blend), self._by_sieve(blend)]  # the most exact first
+        votes = [(pitch, weight) for pitch, weight in votes if weight > 0 and LOWEST < pitch < HIGHEST - _STEP]
+        if not votes:
+            return Estimate()
+        supports = [sum(weight for other, weight in votes if abs(other - pitch) < AGREEMENT) for pitch, _ in votes]
+        support = max(supports)
+        pitch = votes[supports.index(support)][0]
+        teeth = self._teeth[round((pitch - LOWEST) / _STEP)]
+        novelty = float(teeth @ new) / (float(teeth @ present) + 1e-12)
+        return Estimate(pitch + self._sharp, support, max(0, 2 * support - sum(w for _, w in votes)), novelty)
+
+    def _by_yin(self, samples: np.ndarray) -> tuple[float, float]:
+        """YIN compares the start of its buffer with the rest, so it is given time backwards: newest first."""
+        pitch = float(self._yin(samples[: -_YIN_SIZE - 1 : -1].astype(np.float32))[0])
+        return pitch, YIN_GAIN * (self._yin.get_confidence() - YIN_LEAST)
+
+    def _by_sieve(self, spectrum: np.ndarray) -> tuple[float, float]:
+        fit = self._sieve @ spectrum
+        best = int(fit[1:-1].argmax()) + 1
+        clarity = float(fit[best]) / (float(spectrum @ spectrum) ** 0.5 + 1e-12)
+        return LOWEST + _STEP * _vertex(fit, best), SIEVE_GAIN * (clarity - SIEVE_LEAST)
+
+
+def _by_correlation(spectrum: np.ndarray) -> tuple[float, float]:
+    correlation = np.fft.irfft(np.square(spectrum, dtype=float), 2 * SIZE)[:_LAGS]
+    trough = int((correlation[: _LAGS // 2] < 0.1 * correlation[0]).argmax())
+    best = correlation[trough:].max()
+    if not trough or best <= 0:
+        return 0.0, 0.0
+    flank = min(trough + int((correlation[trough:] >= _NEARLY * best).argmax()), _LAGS - 2)
+    lag = flank + int((correlation[flank + 1 :] < correlation[flank:-1]).argmax())
+    pitch = 69 + 12 * log2(2 * RATE / max(1, _vertex(correlation, lag)) / 440)
+    return pitch, CORRELATION_GAIN * (float(correlation[lag] / correlation[0]) - CORRELATION_LEAST)
+
+
+def _vertex(curve: np.ndarray, index: int) -> float:
+    below, peak, above = curve[index - 1 : index + 2].tolist()
+    return index + max(-1, min(1, (below - above) / min(below - 2 * peak + above, -1e-30) / 2))
+
+
+@cache
+def _sieve() -> tuple[np.ndarray, np.ndarray]:
+    """A row for each pitch, and its positive part.
+
+    As in Camacho's SWIPE', it has teeth at the first and the prime harmonics only, so a subharmonic gains little.
+    """
+    hertz = HERTZ[:_BINS]
+    harmonic = hertz / (440 * 2 ** ((np.arange(LOWEST, HIGHEST, _STEP)[:, None] - 69) / 12))
+    distances = (abs(harmonic - tooth) for tooth in _TEETH)
+    share = sum(np.where(distance < 0.25, 1, 0.5 * (distance < 0.75)) for distance in distances)
+    sieve = (share * np.cos(2 * np.pi * harmonic) / np.sqrt(np.maximum(hertz, 30))).astype(np.float32)
+    sieve /= np.linalg.norm(np.maximum(sieve, 0), axis=1, keepdims=True)
+    return sieve, np.maximum(sieve, 0)
