@@ -1,6 +1,5 @@
 """A real browser, and a real `ttaudio play` for it to look at."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -18,8 +17,6 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
-NO_JACK = {"JACK_DEFAULT_SERVER": "absent", "JACK_NO_START_SERVER": "1"}
-NO_CARDS = "pcm.absent { type hw card 31 }"  # an ALSA configuration; PortAudio aborts on an empty one
 
 
 @contextmanager
@@ -31,33 +28,34 @@ def chromium():
 
 
 @contextmanager
-def playing(folder, *words, port=0):
-    """Yields the page's address. The performance keeps all its files in the folder."""
-    (folder / "alsa.conf").write_text(NO_CARDS)
-    own_files = {"ALSA_CONFIG_PATH": str(folder / "alsa.conf")}
-    own_files |= {f"XDG_{kind}_HOME": str(folder / kind.lower()) for kind in ("CONFIG", "STATE")}
-    command = [sys.executable, "-m", "ttaudio", "play", *map(str, words), "--seed", "1", "--port", str(port)]
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=os.environ | NO_JACK | own_files,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
+def playing(folder, *words, command="play", port=0):
+    """Yields the page's address. The performance has no sound card, and keeps all its files in the folder."""
+    own_files = {f"XDG_{kind}_HOME": str(folder / kind.lower()) for kind in ("CONFIG", "STATE")}
+    line = [sys.executable, "-m", "ttaudio", command, *map(str, words), "--seed", "1", "--port", str(port)]
+    with (
+        jack.Jack() as absent,
+        subprocess.Popen(
+            line,
+            cwd=folder,
+            env=absent.env | own_files,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process,
+    ):
         try:
             yield process.stdout.readline().split()[-1]
         finally:
             process.terminate()
 
 
-def visit(browser, address, *, script="", **options):
-    """Opens the page once the performance sounds. Scripts can then read what the page knows as `show`."""
+def visit(browser, address, *, script="", ready="show.state?.members.length", **options):
+    """Opens the page and waits until it is ready. Scripts can then read what the page knows as `show`."""
     page = browser.new_page(**options)
     page.add_init_script(script)
     page.goto(address)
     page.evaluate("import('./page/main.js').then(({ show }) => void (window.show = show))")
-    until(page, "show.state?.members.length")
+    until(page, ready)
     return page
 
 

@@ -196,6 +196,14 @@ def test_the_terminals_keys_steer_from_the_desk_but_not_while_typing_a_name(open
     assert (saved.clock.tempo, saved.agents) == (122, 5)
 
 
+def test_space_pauses_and_does_not_press_the_button_last_clicked(opened, address):
+    page = opened(f"{address}#desk")
+    page.get_by_role("button", name="Tap").click()
+    for paused in 1, 0:
+        page.keyboard.press("Space")
+        until(page, f"show.state.controls.pause === {paused}")
+
+
 def test_record_makes_a_take(opened, address, folder):
     page = opened(f"{address}#desk")
     record = page.get_by_role("button", name="Record")
@@ -229,6 +237,15 @@ def test_the_page_finds_a_restarted_performance_and_listens_again(opened, tmp_pa
         page.evaluate("played.length = 0")
         until(page, "played.some(({ peak }) => peak > 0.01)")
         expect(page.locator("#notice")).to_be_empty()
+
+
+def test_a_gallery_without_its_sound_card_says_so_on_the_stage_and_the_desk(opened, tmp_path):
+    with playing(tmp_path, "forest", command="gallery") as address:
+        page = opened(address, ready="show.status?.problems.length")
+        expect(page.get_by_role("alert")).to_contain_text("Waiting for the sound card")
+        page.get_by_role("link", name="Desk").click()
+        expect(page.locator("[data-fact=sounding]")).to_contain_text("not sounding")
+        expect(page.get_by_role("alert")).to_contain_text("Waiting for the sound card")
 
 
 def test_a_crowd_that_clashes_is_shown_without_flashing(opened, tmp_path):

@@ -4,7 +4,8 @@ import { byId, setText } from "./dom.js";
 
 const WORDS = {
   closed: ["The voices are asleep.", "They wake at opening time."],
-  silent: ["Listening.", ""],
+  waiting: ["The voices are not here yet.", ""],
+  silent: ["They are listening.", ""],
   paused: ["The voices are resting.", ""],
   chaos: ["Everyone calls at once.", "Nobody has told them whose turn it is."],
   learning: ["They are learning to listen.", "Each one finds out when to call, and when to wait."],
@@ -38,7 +39,7 @@ export class Caption {
     const { status, state } = show;
     if (!status.open) return "closed";
     if (state.controls.pause) return "paused";
-    if (!status.sounding) return "silent";
+    if (!status.sounding) return "waiting";
     if ([...show.latest.values()].some((call) => call.human && show.now < call.end + GREETING)) return "visitor";
     const order = orderOf(show);
     if (order === null) return "silent";

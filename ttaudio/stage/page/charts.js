@@ -1,6 +1,21 @@
 // The desk's timeline and learning curve.
 
-import { CLASH, FAINT, INK, SANS, blank, clamp, colourOf, diamond, disc, line, mix, shade, stroke, write } from "./paint.js";
+import {
+  CLASH,
+  FAINT,
+  INK,
+  SANS,
+  blank,
+  clamp,
+  colourOf,
+  diamond,
+  disc,
+  line,
+  mix,
+  shade,
+  stroke,
+  write,
+} from "./paint.js";
 
 const PIXELS_A_SECOND = 56;
 const LEAST_SECONDS = 6;
@@ -11,7 +26,12 @@ const CURVE = "#7fe3d6";
 export function drawTimeline(canvas, show) {
   const { pen, width, height } = blank(canvas);
   const people = show.state.members.filter((member) => member.human);
-  const members = [...people, ...Object.keys(show.piece.choirs).flatMap((choir) => show.state.members.filter((member) => member.choir === choir).reverse())];
+  const members = [
+    ...people,
+    ...Object.keys(show.piece.choirs).flatMap((choir) =>
+      show.state.members.filter((member) => member.choir === choir).reverse(),
+    ),
+  ];
   const thin = height / members.length < LEAST_NAMED_LANE;
   const personLane = thin ? Math.min(16, height / 2 / people.length) : height / members.length;
   const agentLane = (height - personLane * people.length) / (members.length - people.length);
@@ -20,7 +40,10 @@ export function drawTimeline(canvas, show) {
   const xOf = (time) => mix(right, left, clamp((show.now - time) / seconds));
   for (const { time, bar } of show.beats.filter((beat) => beat.time > show.now - seconds)) {
     pen.beginPath();
-    line(pen, [[xOf(time), 0], [xOf(time), height]]);
+    line(pen, [
+      [xOf(time), 0],
+      [xOf(time), height],
+    ]);
     stroke(pen, FAINT, bar ? 0.24 : 0.08, 1);
   }
   Object.assign(pen, { font: `12px ${SANS}`, textBaseline: "middle" });
@@ -35,14 +58,25 @@ export function drawTimeline(canvas, show) {
   }
   for (const call of show.steps.flatMap((step) => (step.time > show.now - 2 * seconds ? step.calls : []))) {
     if (!lanes.has(call.member) || call.end < show.now - seconds) continue;
-    const [{ y, radius }, x, colour] = [lanes.get(call.member), xOf(call.time), call.clash ? CLASH : colourOf(show, call)];
+    const [{ y, radius }, x, colour] = [
+      lanes.get(call.member),
+      xOf(call.time),
+      call.clash ? CLASH : colourOf(show, call),
+    ];
     pen.beginPath();
-    line(pen, [[x, y], [xOf(call.end), y]]);
+    line(pen, [
+      [x, y],
+      [xOf(call.end), y],
+    ]);
     stroke(pen, colour, call.human ? 0.6 : 0.28, radius);
     if (x === left) continue;
     pen.beginPath();
     if (call.clash) {
-      for (const side of [radius, -radius]) line(pen, [[x - side, y - radius], [x + side, y + radius]]);
+      for (const side of [radius, -radius])
+        line(pen, [
+          [x - side, y - radius],
+          [x + side, y + radius],
+        ]);
       stroke(pen, colour, 1, radius * 0.4);
     } else {
       (call.human ? diamond : disc)(pen, x, y, radius);
@@ -58,7 +92,11 @@ function nameLane(pen, show, member, y, width) {
   write(pen, letters.join(""), 14, y, due ? INK : FAINT, member.muted ? 0.4 : 1);
   if (!due) return;
   pen.beginPath();
-  line(pen, [[1, y - 4], [8, y], [1, y + 4]]);
+  line(pen, [
+    [1, y - 4],
+    [8, y],
+    [1, y + 4],
+  ]);
   shade(pen, INK, 1);
 }
 
@@ -71,7 +109,10 @@ export function drawCurve(canvas, show) {
   for (const share of [0, 0.5, 1]) {
     const y = mix(bottom, top, share);
     pen.beginPath();
-    line(pen, [[left, y], [right, y]]);
+    line(pen, [
+      [left, y],
+      [right, y],
+    ]);
     stroke(pen, FAINT, 0.16, 1);
     write(pen, `${share * 100}%`, 0, y, FAINT);
   }

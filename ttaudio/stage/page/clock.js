@@ -30,7 +30,8 @@ export class Clock {
   now() {
     if (!this.#readings.length) return 0;
     const heard = this.#speaker.heard();
-    const wanted = heard === null ? Math.max(...this.#readings) - Math.max(this.latency, LEAST_DELAY) : heard - seconds();
+    const wanted =
+      heard === null ? Math.max(...this.#readings) - Math.max(this.latency, LEAST_DELAY) : heard - seconds();
     const error = wanted - this.#offset;
     this.#offset = this.#offset === null || Math.abs(error) > JUMP ? wanted : this.#offset + EASING * error;
     return seconds() + this.#offset;

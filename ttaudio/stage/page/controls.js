@@ -27,7 +27,11 @@ export class Controls {
     const makers = { trigger: this.#button, switch: this.#button, number: this.#slider, agent: this.#agents };
     const groups = KINDS.map((kind) => this.#show.controls.filter((control) => control.kind === kind));
     fill(byId("controls"), groups, (controls, index) =>
-      element("div", { className: KINDS[index] }, ...controls.map((control) => makers[control.kind].call(this, control))),
+      element(
+        "div",
+        { className: KINDS[index] },
+        ...controls.map((control) => makers[control.kind].call(this, control)),
+      ),
     );
   }
 
@@ -56,7 +60,12 @@ export class Controls {
   }
 
   #button({ name, kind, about, keys }) {
-    const button = element("button", { name, title: about, onclick: () => this.#send(name) }, title(name), shortcut(keys));
+    const button = element(
+      "button",
+      { name, title: about, onclick: () => this.#send(name) },
+      title(name),
+      shortcut(keys),
+    );
     if (kind === "switch") this.#updates.push(() => (button.ariaPressed = Boolean(this.#value(name))));
     return button;
   }
@@ -67,7 +76,8 @@ export class Controls {
     slider.oninput = () => this.#move(name, slider.valueAsNumber);
     this.#updates.push(() => {
       const value = this.#value(name);
-      if (value === undefined) return;
+      slider.disabled = value === undefined; // no engine has reported yet
+      if (slider.disabled) return;
       slider.value = value;
       slider.ariaValueText = name === "key" ? this.#show.keys[value] : `${Number(value.toFixed(1))} ${unit}`.trim();
       setText(reading, slider.ariaValueText);
@@ -79,8 +89,15 @@ export class Controls {
     const buttons = element("div", { role: "group", ariaLabel: about });
     this.#updates.push(() => {
       const agents = this.#show.state.members.filter((member) => !member.human);
-      fill(buttons, agents.map((agent) => [agent.number, agent.name]), ([number, member]) =>
-        element("button", { name, title: member, ariaLabel: `${name} ${member}`, onclick: () => this.#send(name, number) }, number),
+      fill(
+        buttons,
+        agents.map((agent) => [agent.number, agent.name]),
+        ([number, member]) =>
+          element(
+            "button",
+            { name, title: member, ariaLabel: `${name} ${member}`, onclick: () => this.#send(name, number) },
+            number,
+          ),
       );
       agents.forEach((agent, index) => (buttons.children[index].ariaPressed = agent.muted));
     });

@@ -20,7 +20,8 @@ function factsOf(show) {
   const { status, state, piece } = show;
   const { devices, today } = status;
   const { level, pitch } = state.input;
-  const heard = pitch ?? [...show.latest.values()].findLast((call) => call.human && call.end > show.now - 1)?.pitch ?? null;
+  const heard =
+    pitch ?? [...show.latest.values()].findLast((call) => call.human && call.end > show.now - 1)?.pitch ?? null;
   return {
     preset: status.preset,
     section: state.section,
@@ -33,7 +34,11 @@ function factsOf(show) {
     pitch: heard === null ? "none" : `${show.noteName(heard)} (${heard.toFixed(1)})`,
     today: `${counted(today.visits, "visit")}, ${counted(today.turns, "turn")}`,
     sounding: condition(status, state),
-    output: status.speakerless ? "this page" : devices.output ? `${devices.output}, ${Math.round(status.latency * 1000)} ms` : "none",
+    output: status.speakerless
+      ? "this page"
+      : devices.output
+        ? `${devices.output}, ${Math.round(status.latency * 1000)} ms`
+        : "none",
     microphone: [devices.input ?? "none", ...(status.dead_microphone ? ["dead"] : [])].join(": "),
     midi: devices.midi.join(", ") || "none",
     load: `${percent(status.load)}, peak ${percent(status.peak_load)}`,
@@ -48,8 +53,10 @@ export function showFacts(show) {
   for (const node of document.querySelectorAll("[data-fact]")) setText(node, facts[node.dataset.fact]);
   const { level } = show.state.input;
   Object.assign(byId("level"), { hidden: level === null, value: level ?? 0 });
-  const findings = Object.entries(show.state.grounded).flatMap(([member, lines]) => lines.map((text) => `${member}: ${text}`));
+  const findings = Object.entries(show.state.grounded).flatMap(([member, lines]) =>
+    lines.map((text) => `${member}: ${text}`),
+  );
   const item = (text) => element("li", {}, text);
   fill(byId("grounded"), findings.length ? findings : ["nothing yet"], item);
-  fill(byId("problems"), show.status.problems, item);
+  for (const list of document.querySelectorAll(".problems")) fill(list, show.status.problems, item);
 }

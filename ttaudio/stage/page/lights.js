@@ -1,6 +1,22 @@
 // Each member as a light that floats on the pond, with where it is on the screen and how brightly it burns.
 
-import { CLASH, INK, SERIF, TAU, clamp, colourOf, diamond, disc, halo, line, mix, noise, shade, stroke, write } from "./paint.js";
+import {
+  CLASH,
+  INK,
+  SERIF,
+  TAU,
+  clamp,
+  colourOf,
+  diamond,
+  disc,
+  halo,
+  line,
+  mix,
+  noise,
+  shade,
+  stroke,
+  write,
+} from "./paint.js";
 
 const SETTLING = 0.7; // seconds in which a light comes, goes or moves
 const ATTACK = 0.05; // gentle enough never to flash
@@ -9,6 +25,7 @@ const LONGEST_FLARE = 0.22; // an agent's call may ring on into the next one's t
 const SPIKES = 9;
 
 export class Lights extends Map {
+  room = 1; // how large things may be drawn: less in a crowd
   #reach = null;
 
   /** Follows the members, and lets those who have left fade away. */
@@ -22,6 +39,8 @@ export class Lights extends Map {
     }
     const reach = Math.max(0.6, ...members.map(({ place }) => Math.hypot(...place)));
     this.#reach = members.length ? mix(this.#reach ?? reach, reach, towards(4 * SETTLING)) : this.#reach;
+    const room = clamp((10 / this.size) ** 0.38, 0.3, 1);
+    this.room = mix(this.room, room, towards(SETTLING));
     for (const [name, light] of this) {
       const { member } = light;
       const call = show.latest.get(name);
@@ -41,12 +60,14 @@ export class Lights extends Map {
   }
 
   draw(pen, show, pond) {
-    const crowd = clamp((10 / this.size) ** 0.38, 0.3, 1);
     for (const light of this.values()) {
       const { member, x, y, water, shown, flare, jarred, presence } = light;
-      const radius = (member.human ? 13 : 11 * crowd) * pond.unit * light.scale * (1 + 0.3 * flare);
+      const radius = (member.human ? 13 : 11 * this.room) * pond.unit * light.scale * (1 + 0.3 * flare);
       const burning = shown * (member.muted ? 0 : 0.2 + 0.22 * presence + 0.6 * flare);
-      for (const [colour, share] of [[light.colour, 1 - jarred], [CLASH, jarred]]) {
+      for (const [colour, share] of [
+        [light.colour, 1 - jarred],
+        [CLASH, jarred],
+      ]) {
         if (share < 0.02) continue;
         halo(pen, colour, share * burning * (member.human ? 0.5 : 1.1), x, y, radius * (6 + 3 * presence + 5 * flare));
         halo(pen, colour, share * burning * 0.5, x, water, radius * 7, radius * 7 * pond.tilt);
@@ -66,10 +87,16 @@ export class Lights extends Map {
 /** The light's broken reflection. */
 function glimmer(pen, { x, water }, colour, alpha, radius, now) {
   for (let row = 0; row < 6; row++) {
-    const [y, half] = [water + radius * (0.5 + 0.72 * row), radius * (1.25 - 0.14 * row + 0.3 * Math.sin(now * 1.1 + row * 2.4 + x))];
+    const [y, half] = [
+      water + radius * (0.5 + 0.72 * row),
+      radius * (1.25 - 0.14 * row + 0.3 * Math.sin(now * 1.1 + row * 2.4 + x)),
+    ];
     const sway = radius * 0.25 * Math.sin(now * 0.9 + row * 1.7 + water);
     pen.beginPath();
-    line(pen, [[x + sway - half, y], [x + sway + half, y]]);
+    line(pen, [
+      [x + sway - half, y],
+      [x + sway + half, y],
+    ]);
     stroke(pen, colour, alpha * 0.5 * (1 - row / 6.5), radius * 0.17);
   }
 }
@@ -77,7 +104,10 @@ function glimmer(pen, { x, water }, colour, alpha, radius, now) {
 /** A member that has clashed is spiky. */
 function burr(pen, x, y, radius, turn) {
   const corners = Array.from({ length: 2 * SPIKES }, (_, corner) => {
-    const [angle, out] = [turn + (TAU * corner) / (2 * SPIKES), radius * (corner % 2 ? 0.68 : 1.45 + 0.3 * noise(corner + 1))];
+    const [angle, out] = [
+      turn + (TAU * corner) / (2 * SPIKES),
+      radius * (corner % 2 ? 0.68 : 1.45 + 0.3 * noise(corner + 1)),
+    ];
     return [x + out * Math.cos(angle), y + out * Math.sin(angle)];
   });
   line(pen, corners);

@@ -105,7 +105,10 @@ function stir() {
 byId("listen").onclick = () => listen(!speaker.on);
 byId("accept").onclick = () => listen(true);
 byId("fill").hidden = !document.fullscreenEnabled;
-byId("fill").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+byId("fill").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+// A clicked button gives up the focus, or the space bar would press it again instead of pausing.
+addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
 addEventListener("hashchange", chooseView);
 for (const type of ["pointermove", "pointerdown", "keydown"]) addEventListener(type, stir);
 chooseView();

@@ -38,7 +38,8 @@ export class Pads {
     const button = element("button", {}, element("span"), element("kbd"));
     button.onpointerdown = ({ pointerId }) => this.#press(pad, pointerId);
     button.oncontextmenu = (event) => event.preventDefault(); // a long touch is a long note
-    button.onkeydown = ({ code, repeat }) => void (["Enter", "Space"].includes(code) && !repeat && this.#press(pad, code));
+    button.onkeydown = ({ code, repeat }) =>
+      void (["Enter", "Space"].includes(code) && !repeat && this.#press(pad, code));
     return button;
   }
 

@@ -11,6 +11,8 @@ export const SERIF = getComputedStyle(document.body).getPropertyValue("--serif")
 const CHOIRS = ["#ffd68f", "#7fe3d6", "#a9b8ff", "#bfe89a", "#e2b3ff", "#8fd0ff"];
 const MOST_PIXELS = 2560 * 1440;
 const HALO_PIXELS = 128;
+const THIN = 1.5; // pixels
+const INVISIBLE = 0.012;
 
 export const clamp = (value, low = 0, high = 1) => Math.min(Math.max(value, low), high);
 export const mix = (from, to, share) => from + (to - from) * share;
@@ -32,12 +34,15 @@ export function blank(canvas) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(scale, scale);
-  pen.lineCap = pen.lineJoin = "round";
+  Object.assign(pen, { lineCap: "round", lineJoin: "bevel", pixel: 1 / scale });
   return { pen, width, height };
 }
 
+/** A thin line is drawn one pixel wide, with the same amount of light: that is many times faster. */
 export function stroke(pen, colour, alpha, width) {
-  Object.assign(pen, { strokeStyle: colour, globalAlpha: clamp(alpha), lineWidth: width }).stroke();
+  if (alpha < INVISIBLE) return;
+  const lineWidth = width < THIN * pen.pixel ? 0.99 * pen.pixel : width;
+  Object.assign(pen, { strokeStyle: colour, globalAlpha: clamp((alpha * width) / lineWidth), lineWidth }).stroke();
 }
 
 export function shade(pen, colour, alpha) {
@@ -60,13 +65,19 @@ export function disc(pen, x, y, radius) {
 
 /** A person's shape, wherever an agent's is a disc. */
 export function diamond(pen, x, y, radius) {
-  line(pen, [[x, y - 1.5 * radius], [x + radius, y], [x, y + 1.5 * radius], [x - radius, y]]);
+  line(pen, [
+    [x, y - 1.5 * radius],
+    [x + radius, y],
+    [x, y + 1.5 * radius],
+    [x - radius, y],
+  ]);
   pen.closePath();
 }
 
 const halos = new Map();
 
 export function halo(pen, colour, alpha, x, y, across, up = across) {
+  if (alpha < INVISIBLE) return;
   if (!halos.has(colour)) {
     const [image, half] = [new OffscreenCanvas(HALO_PIXELS, HALO_PIXELS), HALO_PIXELS / 2];
     const brush = image.getContext("2d");

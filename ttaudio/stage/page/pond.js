@@ -10,7 +10,7 @@ const CRACK_SECONDS = 6;
 const MOST_CRACKS = 90;
 const FLIGHT = 0.16; // seconds in which a spark crosses to the new caller
 const TRAIL = 1.1;
-const ARC_POINTS = 20;
+const JAGS = 36;
 
 export class Pond {
   /** `box` is where the ring of members should lie. With `still`, nothing travels. */
@@ -33,31 +33,37 @@ export class Pond {
 
   #ripples(pen, show, lights) {
     const calls = show.since(RIPPLE_SECONDS).flatMap((step) => step.calls.slice(0, 3));
-    const size = clamp((10 / lights.size) ** 0.25, 0.5, 1);
     calls.slice(-MOST_RIPPLES).forEach((call, index, drawn) => {
       const light = lights.get(call.member);
       if (!light) return;
-      const room = clamp((MOST_RIPPLES - drawn.length + index) / 16); // the oldest fade to make room
+      const kept = clamp((MOST_RIPPLES - drawn.length + index) / 16); // the oldest fade to make room
       for (let ring = 0; ring < (call.clash ? 1 : 3); ring++) {
         const age = (show.now - call.time - 0.17 * ring) / (call.clash ? RIPPLE_SECONDS / 2 : RIPPLE_SECONDS - 0.4);
         if (age <= 0 || age >= 1) continue;
-        const radius = size * (0.02 + (call.clash ? 0.17 : 0.2 + 0.22 * call.strength) * (1 - (1 - age) ** 2.2));
-        const alpha = room * clamp(age * 25) * (1 - age) ** 2 * 0.62 * 0.55 ** ring;
+        const radius =
+          lights.room ** 0.7 * (0.02 + (call.clash ? 0.17 : 0.2 + 0.22 * call.strength) * (1 - (1 - age) ** 2.2));
+        const alpha = kept * clamp(age * 25) * (1 - age) ** 2 * 0.62 * 0.55 ** ring;
         pen.beginPath();
-        line(pen, this.#ring(light.place, radius, call.clash ? call.time + call.number : null));
-        stroke(pen, call.clash ? CLASH : colourOf(show, call), alpha, mix(2.2, 1, age) * this.unit * light.scale);
+        this.#ring(pen, light, radius, call.clash ? call.time + call.number : null);
+        stroke(
+          pen,
+          call.clash ? CLASH : colourOf(show, call),
+          alpha,
+          mix(2.2, 1, clamp(2 * age)) * this.unit * lights.room ** 0.7 * light.scale,
+        );
       }
     });
   }
 
-  /** Round, or with a seed jagged. */
-  #ring([right, front], radius, seed) {
-    const corners = seed === null ? 56 : 36;
-    return Array.from({ length: corners + 1 }, (_, corner) => {
-      const jag = seed === null ? 0 : (corner % 2 ? 0.1 : -0.1) * (1 + noise(seed + (corner % corners)));
-      const [angle, out] = [(TAU * corner) / corners, radius * (1 + jag)];
-      return this.project(right + out * Math.cos(angle), front + out * Math.sin(angle)).slice(0, 2);
+  /** A ripple: round, or with a seed jagged. */
+  #ring(pen, { x, water, scale }, radius, seed) {
+    const [across, up] = [radius * this.across * scale, radius * this.up * scale ** 2];
+    if (seed === null) return pen.ellipse(x, water, across, up, 0, 0, TAU);
+    const corners = Array.from({ length: JAGS + 1 }, (_, corner) => {
+      const out = 1 + (corner % 2 ? 0.1 : -0.1) * (1 + noise(seed + (corner % JAGS)));
+      return [x + across * out * Math.cos((TAU * corner) / JAGS), water + up * out * Math.sin((TAU * corner) / JAGS)];
     });
+    line(pen, corners);
   }
 
   #cracks(pen, show, lights) {
@@ -68,7 +74,7 @@ export class Pond {
     });
     cracks.slice(-MOST_CRACKS).forEach(({ time, from, to }, index, drawn) => {
       const age = show.now - time;
-      const room = clamp((MOST_CRACKS - drawn.length + index) / 30);
+      const kept = clamp((MOST_CRACKS - drawn.length + index) / 30);
       const alpha = clamp(age / 0.15) * (0.45 * (1 - age / CRACK_SECONDS) + 0.4 * Math.exp(-age / 0.6));
       const [dx, dy] = [to.x - from.x, to.y - from.y];
       const [length, kinks] = [Math.hypot(dx, dy) || 1, Math.ceil(3 + Math.hypot(dx, dy) / (34 * this.unit))];
@@ -80,21 +86,18 @@ export class Pond {
       });
       pen.beginPath();
       line(pen, points);
-      stroke(pen, CLASH, room * alpha * Math.min(from.shown, to.shown), 1.6 * this.unit);
+      stroke(pen, CLASH, kept * alpha * Math.min(from.shown, to.shown), 1.6 * this.unit * lights.room ** 0.5);
     });
   }
 
   #threads(pen, show, lights) {
-    const crowd = clamp((12 / lights.size) ** 0.4, 0.35, 1);
     for (const thread of show.weave.threads) {
       const [from, to] = [lights.get(thread.from), lights.get(thread.to)];
       if (!from || !to) continue;
       const weight = mix(thread.before, strength(thread, show.now), clamp((show.now - thread.time) / TRAIL));
-      const alpha = Math.min(weight, strength(thread, show.now)) * Math.min(from.shown, to.shown) * crowd;
-      pen.beginPath();
-      line(pen, this.#arc(from, to, 0, 1));
-      stroke(pen, to.colour, alpha * 0.07, 7 * this.unit * crowd);
-      stroke(pen, to.colour, alpha * 0.55, 1.6 * this.unit);
+      const alpha = Math.min(weight, strength(thread, show.now)) * Math.min(from.shown, to.shown);
+      this.#arc(pen, from, to, 0, 1);
+      stroke(pen, to.colour, alpha * 0.6, 1.8 * this.unit * lights.room ** 1.5);
     }
   }
 
@@ -104,24 +107,27 @@ export class Pond {
       if (!from || !to) continue;
       const age = Math.max(show.now - time, 0);
       const [head, tail] = [1 - (1 - clamp(age / FLIGHT)) ** 2, 1 - (1 - age / TRAIL) ** 2.5];
-      const points = this.#arc(from, to, tail, head);
-      const light = pen.createLinearGradient(...points[0], ...points.at(-1));
+      const [back, front] = this.#arc(pen, from, to, tail, head);
+      const light = pen.createLinearGradient(...back, ...front);
       light.addColorStop(0, `${to.colour}00`);
       light.addColorStop(1, to.colour);
-      pen.beginPath();
-      line(pen, points);
-      stroke(pen, light, 0.16 * (1 - age / TRAIL), 11 * this.unit);
-      stroke(pen, light, 1 - age / TRAIL, 3 * this.unit);
-      if (head < 1) halo(pen, to.colour, 0.9, ...points.at(-1), 34 * this.unit);
+      stroke(pen, light, 1 - age / TRAIL, 4.5 * this.unit * lights.room * (1 - age / TRAIL));
+      if (head < 1) halo(pen, to.colour, 0.9, ...front, 40 * this.unit * lights.room);
     }
   }
 
-  /** Part of the thread between two lights. It arches over the water. */
-  #arc(from, to, start, end) {
-    const lift = 0.1 * Math.hypot(to.x - from.x, to.y - from.y) * (1 - this.tilt) * (from.x < to.x ? 1.25 : 0.85);
-    return Array.from({ length: ARC_POINTS + 1 }, (_, point) => {
-      const along = mix(start, end, point / ARC_POINTS);
-      return [mix(from.x, to.x, along), mix(from.y, to.y, along) - 4 * lift * along * (1 - along)];
-    });
+  /** Traces part of the thread between two lights, and returns that part's ends. It arches over the water. */
+  #arc(pen, from, to, start, end) {
+    const lift = 0.2 * Math.hypot(to.x - from.x, to.y - from.y) * (1 - this.tilt) * (from.x < to.x ? 1.25 : 0.85);
+    // The parabola's blossom: at (t, t) it is a point of the curve, and at (s, t) the control point between two.
+    const blossom = (s, t) => [
+      mix(from.x, to.x, (s + t) / 2),
+      mix(from.y, to.y, (s + t) / 2) - lift * (s + t - 2 * s * t),
+    ];
+    const ends = [blossom(start, start), blossom(end, end)];
+    pen.beginPath();
+    pen.moveTo(...ends[0]);
+    pen.quadraticCurveTo(...blossom(start, end), ...ends[1]);
+    return ends;
   }
 }

@@ -30,7 +30,10 @@ export function drawShore(canvas, horizon, unit) {
     const reflection = pen.createLinearGradient(0, water, 0, water + 1.1 * (rise + trees) * unit);
     reflection.addColorStop(0, `${DARK}c0`);
     reflection.addColorStop(1, `${DARK}00`);
-    for (const [side, colour] of [[-1, DARK], [1, reflection]]) {
+    for (const [side, colour] of [
+      [-1, DARK],
+      [1, reflection],
+    ]) {
       pen.beginPath();
       line(pen, [[0, water], ...skyline.map(([x, up]) => [x, water + side * up]), [width, water]]);
       shade(pen, colour, alpha);

@@ -25,7 +25,10 @@ export function drawSky(pen, show, { left, right, top, bottom, unit }) {
       const [from, to] = [Math.min(...heights) - 4 * unit, Math.max(...heights) + 4 * unit];
       const kinks = Math.ceil(clamp((to - from) / (16 * unit), 3, MOST_KINKS));
       const sway = (kink) => (kink % 2 ? 2.4 : -2.4) * unit * (1 + 0.7 * noise(step.time + kink));
-      line(pen, Array.from({ length: kinks + 1 }, (_, kink) => [x + sway(kink), mix(from, to, kink / kinks)]));
+      line(
+        pen,
+        Array.from({ length: kinks + 1 }, (_, kink) => [x + sway(kink), mix(from, to, kink / kinks)]),
+      );
       stroke(pen, CLASH, alpha * 0.8 * crowding, 1.4 * unit);
       lastOf.delete(step.choir);
       continue;
@@ -41,6 +44,13 @@ export function drawSky(pen, show, { left, right, top, bottom, unit }) {
     lastOf.set(step.choir, [x, y]);
     (call.human ? diamond : disc)(pen, x, y, call.human ? 3.6 * unit : radius);
     shade(pen, colour, alpha);
-    halo(pen, colour, alpha * 0.5, x, y, radius * (5 + 9 * Math.exp(-age)));
+    halo(
+      pen,
+      colour,
+      alpha * 0.5 * Math.max(2 * crowding - 1.2, Math.exp(-age)),
+      x,
+      y,
+      radius * (5 + 9 * Math.exp(-age)),
+    );
   }
 }

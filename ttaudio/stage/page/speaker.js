@@ -69,7 +69,8 @@ function unpacked(packet, sampleRate, numberOfChannels) {
   const buffer = new AudioBuffer({ length: samples.length / numberOfChannels, numberOfChannels, sampleRate });
   for (let channel = 0; channel < numberOfChannels; channel++) {
     const frames = buffer.getChannelData(channel);
-    for (let frame = 0; frame < frames.length; frame++) frames[frame] = samples[frame * numberOfChannels + channel] / FULL_SCALE;
+    for (let frame = 0; frame < frames.length; frame++)
+      frames[frame] = samples[frame * numberOfChannels + channel] / FULL_SCALE;
   }
   return buffer;
 }
