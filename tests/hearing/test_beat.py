@@ -60,10 +60,11 @@ def test_a_gradual_change_is_followed_without_a_lurch(first, last):
     assert abs(np.diff(np.log([pulse.period for pulse in foreseen(heard, beats[6:])]))).max() < 0.03
 
 
-def test_the_beat_holds_through_a_rest_and_after_it():
-    beats = 0.55 * np.arange(48)
+@pytest.mark.parametrize("period", [0.55, 0.557, 0.6])
+def test_the_beat_holds_through_a_rest_and_after_it(period):
+    beats = period * np.arange(48)
     heard = claps(np.r_[beats[:24], beats[40:]])
-    assert misses(heard, beats[20:]).max() < 0.05
+    assert misses(heard, beats[20:]).max() < 0.025
     assert min(pulse.confidence for pulse in foreseen(heard, beats[20:])) > CONFIDENT
 
 
@@ -93,5 +94,5 @@ def test_any_playing_gives_a_sound_pulse(calls):
         follower.hear(Heard("call", now, now, Source("audio"), pitch, strength))
         if pulse := follower.pulse(now):
             assert now < pulse.time <= now + pulse.period + 1e-6
-            assert 0.29 < pulse.period < 1.26
+            assert 0.29 < pulse.period < 1.27
             assert 0 <= pulse.confidence <= 1

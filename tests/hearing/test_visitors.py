@@ -33,6 +33,10 @@ def test_a_misheard_pitch_is_nobody_new():
     assert set(sung([60, 62, 81, 64, 62, 60, 59, 41, 60])) == {1}
 
 
+def test_the_odd_ringing_drum_among_strokes_is_nobody_new():
+    assert set(sung([74, *[None] * 6, 52, *[None] * 6, 52])) == {1}
+
+
 def test_a_scale_through_three_octaves_is_one_singer():
     assert set(sung([*range(50, 86, 2), *range(86, 50, -2)])) == {1}
 

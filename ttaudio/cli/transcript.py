@@ -17,8 +17,17 @@ METER = 10
 @dataclass
 class _Tally:
     calls: int = 0
+    unpitched: int = 0
     low: float = inf
     high: float = -inf
+
+    def __str__(self) -> str:
+        parts = [f"{self.calls} call{'s' * (self.calls > 1)}"]
+        if self.unpitched:
+            parts.append(f"{self.unpitched} unpitched")
+        if self.unpitched < self.calls:
+            parts.append(" to ".join(dict.fromkeys(map(note_name, (self.low, self.high)))))
+        return ", ".join(parts)
 
 
 class Transcript:
@@ -37,6 +46,7 @@ class Transcript:
                 _say(HEADING)
             tally = self._members.setdefault(event["member"], _Tally())
             tally.calls += 1
+            tally.unpitched += event["pitch"] is None
             if (pitch := event["pitch"]) is not None:
                 tally.low, tally.high = min(tally.low, pitch), max(tally.high, pitch)
             minutes, milliseconds = divmod(round(max(event["time"], 0) * 1000), 60_000)
@@ -49,8 +59,7 @@ class Transcript:
             return
         _say()
         for member, tally in self._members.items():
-            span = " to ".join(dict.fromkeys(map(note_name, (tally.low, tally.high)))) if tally.low < inf else ""
-            _say(f"{member}: {tally.calls} call{'s' * (tally.calls > 1)}, {span or 'unpitched'}")
+            _say(f"{member}: {tally}")
         tempi = sorted(self._tempi.elements())
         if 4 * len(tempi) > self._beats:
             _say(f"A beat of about {tempi[len(tempi) // 2]} a minute, clear for {len(tempi) / self._beats:.0%} of it.")

@@ -76,6 +76,7 @@ class Visitors:
         self.forget(call.known_at)
         here = [visitor for visitor in reversed(self._visitors) if visitor.source == call.source]
         visitor = here[0] if here else self._arrive(call.source)
+        visitor.doubts = [*visitor.doubts[-CONFIRM_CALLS:], None]
         if call.pitch is not None:
             visitor = self._by_pitch(here or [visitor], call.pitch, silence)
         visitor.heard_at = call.known_at
@@ -104,13 +105,12 @@ class Visitors:
         """`here` begins with the visitor last heard."""
         current, nearest = here[0], min(here, key=lambda visitor: visitor.distance(pitch))
         on_keys = current.source.kind == "midi"
-        doubts, current.doubts = current.doubts, [*current.doubts, None][-CONFIRM_CALLS:]
         goes_on = silence < SAME_HANDS if on_keys else abs(pitch - current.last) <= STEP
         if goes_on:
             visitor = current
         elif nearest.distance(pitch) <= REACH:
             visitor = nearest
-        elif on_keys or silence > NEW_TURN or any(doubt and abs(doubt - pitch) <= REACH for doubt in doubts):
+        elif on_keys or silence > NEW_TURN or any(doubt and abs(doubt - pitch) <= REACH for doubt in current.doubts):
             visitor, current.doubts = self._arrive(current.source), []
         else:
             current.doubts[-1] = pitch

@@ -101,7 +101,7 @@ def draw_roll(axes: Axes, marks: Sequence[Mark], span: tuple[float, float] | Non
     axes.add_collection(LineCollection(lines, colors=paint, linewidths=2.4 * scale**0.5, path_effects=edge))
     dots([mark for mark in bars if not mark.human and not mark.clash], "|", 30)
     dots([mark for mark in bars if mark.human], "o", 9)
-    dots([mark for mark in marks if mark.pitch is None], "|", 70)
+    dots([mark for mark in marks if mark.pitch is None], "d", 22)
     dots([mark for mark in marks if mark.clash], "x", 16, CLASH)
     axes.set_ylim(low, high)
     _pitch_axis(axes)
