@@ -37,7 +37,7 @@ class Background:
         self.floor = np.full(BINS, SILENCE, np.float32)
         self._least = BANDS @ self.floor
         self.ceiling = np.full_like(self._least, np.inf)
-        self.crowded = False  # the background holds voices or music, which only their very peaks describe
+        self.crowded = False  # the background holds voices or music, which often pass the ceiling
         self._sum, self._peak = np.zeros_like(self.floor), np.zeros_like(self._least)
         self._everything = self._nobody = _Slots(self.floor, self._least)
         self._waiting: tuple[np.ndarray, np.ndarray] | None = None
@@ -88,8 +88,7 @@ class Background:
         limit = SPREAD * (recent @ BANDS.T).min(axis=0)
         self.floor = self._nobody.means[:known].mean(axis=0)
         self.crowded = self.crowded and bool((usual > limit).any())
-        if self.crowded:
-            self.ceiling = peaks[-1]
-        else:
+        self.ceiling = usual
+        if not self.crowded:
             self.ceiling = np.minimum(usual, limit)
             np.minimum(self.floor, SPREAD * recent.min(axis=0), out=self.floor)

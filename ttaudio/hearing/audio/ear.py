@@ -32,7 +32,7 @@ class Ear:
 
     @property
     def pitch(self) -> float | None:
-        return self._notes.note if self._notes.sounding else None
+        return self._notes.note.pitch if self._notes.sounding else None
 
     def hear(self, now: float, hop: np.ndarray, speakers: np.ndarray, sensitivity: float) -> list[Heard]:
         notes = self._notes
@@ -40,7 +40,7 @@ class Ear:
         heard = notes.hear(now, frame)
         if notes.sounding:
             self._sounded = now
-        if lasted := self._patience.outlasted(notes, frame.estimate.pitch):
+        if lasted := self._patience.outlasted(now, notes, frame.estimate.pitch):
             self._frames.background.absorb(lasted)
             self._sounded = -inf
             if notes.sounding:

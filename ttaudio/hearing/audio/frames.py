@@ -24,6 +24,7 @@ class Frame(NamedTuple):
     level: float = -inf  # dBFS, without the background
     attack: float = 0.0  # dB by which the bands have just risen
     estimate: Estimate = Estimate()
+    crowded: bool = False  # the background has attacks and pitches of its own
 
 
 class Frames:
@@ -63,4 +64,4 @@ class Frames:
         attack = 10 * float(rises.sum()) / len(rises) + 4 * float(rises @ loudness / loudness.sum())
         present = np.maximum(own - NOISE_MARGIN * background.floor, 0)
         estimate = self._pitch.estimate(samples, present, np.maximum(present - self._past, 0))
-        return Frame(over, 10 * log10(total), attack, estimate)
+        return Frame(over, 10 * log10(total), attack, estimate, background.crowded)

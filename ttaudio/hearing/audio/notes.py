@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from math import exp, inf
 
 from ttaudio.hearing.audio.frames import Frame
+from ttaudio.hearing.audio.held import HeldNote
 from ttaudio.hearing.audio.hops import HOP_SECONDS
 from ttaudio.hearing.audio.settling import Settling
 from ttaudio.hearing.heard import Heard, Source
 
 # Levels are in dB, times in seconds, intervals in semitones, and evidence in votes summed over hops.
 STANDS_OUT = 9.0  # over the background, to begin
+STANDS_OUT_OF_CROWD = 19.0
 STILL_THERE = 4.0  # and to go on
 ATTACK = 2.8
 RESTRIKE = 3.6  # the attack that repeats a pitch
@@ -21,21 +23,23 @@ HURRY_AFTER, HURRY = 0.105, 55.0  # the evidence needed then shrinks, by this mu
 
 STRUCK_EVIDENCE, STRUCK_TOLERANCE = 1.9, 0.2
 LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.5, 0.13
+CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
+RESTRIKE_GROWTH = 0.5
 RISING = 0.05  # distrust of the pitch for each dB of attack
 SMALLEST_STEP = 0.6
-VIBRATO = 0.8  # a step of this size needs twice the evidence
+VIBRATO = 0.6  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
 NOVELTY, HARMONIC_NOVELTY = 0.31, 0.75
 HARMONICS = (12, 19, 24, 28)
-NOTE_FOLLOWING, NOTE_REACH = 0.03, 1.5  # the note drifts with the singer
 LEGATO_LAG = 0.02
 
 STROKE_AFTER = 0.068
 STROKE_STANDS_OUT = 12.0
 STROKE_GROWTH = 3.0  # a note that is cut off clicks too, but gets no louder
-STROKE_FALL = 27.0  # for each vote that it has a pitch
+STROKE_FALL, STROKE_FALL_PER_VOTE = 1.5, 16.0  # the more it seems to have a pitch, the further it must fall
 
 FADED = 14.0  # under the note's level
 SINKING, SINKING_AFTER = 8.0, 30.0  # dB a second: slower than any room while a note lasts, and like a hall after it
+REST = 8.0
 VOICED = 0.3
 HANG, SPEECH_HANG = 0.06, 0.3  # speech is full of short stops
 SETTLED = 4.0
@@ -59,19 +63,19 @@ class _Attack:
 class Notes:
     def __init__(self, source: Source) -> None:
         self.sounding = False
-        self.note: float | None = None  # the pitch last called, while it may still ring
-        self.called = -inf
+        self.note = HeldNote()  # kept while it may still ring
+        self.rested = -inf  # when the last call came that followed a rest, even one that the room filled
         self.wander = 0.0  # the share of the latest pitched sound that had not settled: high in speech
         self._source = source
         self._settling = Settling()
         self._attack: _Attack | None = None
-        self._level = self._last_level = self._risen = self._alive = -inf
+        self._level = self._last_level = self._loudest = self._risen = self._called = self._alive = -inf
         self._usual_level: float | None = None
 
     def hear(self, now: float, frame: Frame) -> list[Heard]:
         self._level -= HOP_SECONDS * (SINKING if self.sounding else SINKING_AFTER)
         if not self.sounding and frame.over < STILL_THERE:
-            self.note, self._last_level, self._settling.evidence = None, frame.level, 0.0
+            self.note.pitch, self._last_level, self._settling.evidence = None, frame.level, 0.0
             return []
         decided = self._onset(now, frame), self._pitched(now, frame) or self._stroke(now, frame), self._end(now, frame)
         self._last_level = frame.level
@@ -86,8 +90,9 @@ class Notes:
         return Heard("release", time, now, self._source)
 
     def _onset(self, now: float, frame: Frame) -> Heard | None:
-        if frame.over > STANDS_OUT and frame.attack > ATTACK and frame.level > self._level - SHADOW:
-            if now - self._risen > ONE_ATTACK and now - self.called > AFTER_CALL:
+        stands_out = frame.over > (STANDS_OUT_OF_CROWD if frame.crowded else STANDS_OUT)
+        if stands_out and frame.attack > ATTACK and frame.level > self._level - SHADOW:
+            if now - self._risen > ONE_ATTACK and now - self._called > AFTER_CALL:
                 self._attack, self._settling.evidence = _Attack(now - HOP_SECONDS, self._last_level), 0.0
             self._risen = self._alive = now
         attack = self._attack
@@ -110,24 +115,26 @@ class Notes:
         if self.sounding and estimate.support > VOICED:
             self.wander += HOP_SECONDS / WANDER_MEMORY * ((settling.evidence < SETTLED) - self.wander)
         if carries_on and frame.over > STANDS_OUT and settling.conviction > self._evidence_needed(now, frame):
-            self.note, settling.novelty = settling.pitch, 0.0
-            time = attack.time if attack else max(settling.since - LEGATO_LAG, now - ATTACK_LASTS, self.called)
+            self.note.begin(now, settling.pitch)
+            settling.novelty = 0.0
+            time = attack.time if attack else max(settling.since - LEGATO_LAG, now - ATTACK_LASTS, self._called)
             return self._call(time, now, settling.pitch, frame.level)
-        if self.note is not None and abs(estimate.pitch - self.note) < NOTE_REACH:
-            self.note += NOTE_FOLLOWING * min(estimate.support, 1) * (estimate.pitch - self.note)
+        self.note.follow(estimate.pitch, estimate.support)
         return None
 
     def _evidence_needed(self, now: float, frame: Frame) -> float:
         attack = self._attack
-        step = inf if self.note is None else abs(self._settling.pitch - self.note)
+        step = inf if self.note.pitch is None else abs(self._settling.pitch - self.note.pitch)
         harmonic = any(abs(step - interval) < 0.5 for interval in HARMONICS)
         is_new = step > SMALLEST_STEP and self._settling.novelty > (HARMONIC_NOVELTY if harmonic else NOVELTY)
         fallen = max(0, self._level - frame.level)
-        if attack and (is_new or attack.size > RESTRIKE):
+        if attack and (is_new or attack.size > RESTRIKE and attack.level - attack.before > RESTRIKE_GROWTH):
             doubt = (1 + RESTRIKE / attack.size) * exp(fallen / SHADOW)
             return STRUCK_EVIDENCE * doubt / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
         if is_new and fallen < SHADOW:
-            return LEGATO_EVIDENCE * (1 + (VIBRATO / step) ** 2)
+            return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (
+                1 + ((VIBRATO + self.note.vibrato) / step) ** 2
+            )
         return inf
 
     def _stroke(self, now: float, frame: Frame) -> Heard | None:
@@ -135,7 +142,8 @@ class Notes:
         attack = self._attack
         if not attack or now - attack.time < STROKE_AFTER or attack.over < STROKE_STANDS_OUT:
             return None
-        if attack.level - attack.before < STROKE_GROWTH or attack.level - frame.level <= STROKE_FALL * attack.support:
+        cut_off = attack.level < attack.before + STROKE_GROWTH and frame.level < attack.before - FADED
+        if cut_off or attack.level - frame.level < STROKE_FALL + STROKE_FALL_PER_VOTE * attack.support:
             return None
         return self._call(attack.time, now, None, attack.level)
 
@@ -144,14 +152,18 @@ class Notes:
         usual = level if self._usual_level is None else self._usual_level
         self._usual_level = usual + STRENGTH_MEMORY * (level - usual)
         strength = min(1.0, max(0.05, USUAL_STRENGTH + (level - usual) / STRENGTH_RANGE))
-        self.sounding, self._attack, self._level = True, None, level
-        self._alive, self.called = now, now
+        if self._attack and self._attack.before < self._loudest - REST:
+            self.rested = now
+        self.sounding, self._attack, self._level, self._loudest = True, None, level, level
+        self._alive, self._called = now, now
         return Heard("call", time, now, self._source, pitch, strength)
 
     def _end(self, now: float, frame: Frame) -> Heard | None:
         if not self.sounding:
             return None
         self._level = max(self._level, frame.level)
+        if not self._attack:
+            self._loudest = max(self._loudest, frame.level)
         if frame.over > STILL_THERE and frame.level > self._level - FADED and frame.estimate.support > VOICED:
             self._alive = now
         if self._attack or now - self._alive < HANG + SPEECH_HANG * self.wander:
