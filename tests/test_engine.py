@@ -72,14 +72,14 @@ def test_a_sounding_reply_gives_way(by, within):
 
 
 def test_agents_that_know_each_other_only_by_ear_learn_to_take_turns():
-    choir = "choirs={ear={agents=3, patch='marimba', pitches=[55, 81], lengths=[3], sustain=0.6}}"
+    choir = "choirs={ear={agents=4, patch='marimba', pitches=[57, 85], lengths=[3], sustain=0.6}}"
     with engine(
         "forest", "sections=[]", choir, "learning={identification='acoustic'}", rate=16_000, block=512
     ) as piece:
         events = run(piece, 70)[1]
     assert clashing(calls(events, 0, 8)) > 0.2
     assert clashing(calls(events, 50)) < 0.05
-    assert len({call["member"] for call in calls(events, 50)}) == 3
+    assert len({call["member"] for call in calls(events, 50)}) == 4
 
 
 def test_a_memory_resumes_the_turns_and_survives_another_preset():

@@ -17,7 +17,7 @@ from ttaudio.music.form import Ending
 from ttaudio.music.keyboard import Keyboard
 from ttaudio.music.piece import OVERHEARING_LAG, Event, Piece
 from ttaudio.settings.library import user_folder
-from ttaudio.settings.preset import People, Preset
+from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, load_venue
 from ttaudio.sound.synthesizer import Synthesizer
 
@@ -50,7 +50,11 @@ class Engine:
             raise UserError(f"Acoustic identification needs shorter blocks than {setup.block}. Try --block 256.")
         self._synthesizer = _synthesizer(preset, setup)
         self._ears = Ears(setup.rate, preset.people, channels=setup.inputs, speakers=setup.echo)
-        self._own_ears = Ears(setup.rate, People(patience=600), channels=1) if acoustic else None
+        self._own_mix = None
+        if acoustic:
+            from ttaudio.hearing.own_mix import OwnMix  # other pieces start faster without the detectors
+
+            self._own_mix = OwnMix(setup.rate)
         voice = preset.people.voice
         self._keyboard = Keyboard(self._synthesizer, voice, rate=setup.rate, stem=PEOPLE_STEM) if voice else None
         ending = Ending.before(setup.duration, brief=setup.brief_ending) if setup.duration else None
@@ -110,8 +114,8 @@ class Engine:
         if ending and self._last_sample is None and until > ending.fade_from:
             self._close_between(max(self.position, ceil(ending.fade_from * rate)), round(ending.end * rate))
         sound = self._synthesizer.render(add)
-        if self._own_ears:
-            piece.overhear(self._own_ears.hear(until, self._synthesizer.dry[:, None]))
+        if self._own_mix:
+            piece.overhear(self._own_mix.hear(self._synthesizer.dry))
         self.position += self.setup.block
         if not (heard or piece.events):
             return sound, []

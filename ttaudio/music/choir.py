@@ -16,7 +16,6 @@ GOLDEN = 0.381966  # of a circle: neighbours in pitch stand far apart, and any n
 LEAST_REACH = 2.6  # semitones; there is always a chord note this near
 TELLING_REACH = 1 / 6  # of the spacing, when agents must be told apart by pitch
 REHEARSAL_STEPS = 6000
-SAME_PITCH = 0.7
 
 
 class Choir:
@@ -32,8 +31,7 @@ class Choir:
         self.index = 0  # of the next step on the clock's grid, which may be renumbered
         self.step = 0  # of the next step as the agents count
         self.time = 0.0  # of the next step
-        self.sung: list[Sound] = []  # at the last decision
-        self.sung_at = 0.0
+        self.decided_at = 0.0
         for number in range(settings.agents):
             self.add(first + number)
 
@@ -89,13 +87,11 @@ class Choir:
     def overheard(self, mix: list[Heard]) -> list[Sound]:
         """What the detectors made of the last step: an onset with no clear pitch is a clash."""
         low, high = self.settings.pitches
-        mix = [heard for heard in mix if heard.time > self.sung_at - 0.03]
+        mix = [heard for heard in mix if heard.time > self.decided_at - 0.03]
         pitches = [heard.pitch for heard in mix if heard.pitch is not None and low - 3 <= heard.pitch <= high + 3]
-        if not pitches:
-            return [Sound(None), Sound(None)] if mix else []
-        # Only an agent that sang this pitch itself reads the caller: that is how it knows its own voice.
-        own = (sound.caller for sound in self.sung if abs((sound.pitch or 0) - pitches[0]) < SAME_PITCH)
-        return [Sound(next(own, None), pitches[0])]
+        if pitches:
+            return [Sound(None, pitches[0])]
+        return [Sound(None), Sound(None)] if mix else []
 
     def _practise(self, harmony: Harmony) -> None:
         """The same learning, in silence and at full pace, until the turns run cleanly."""

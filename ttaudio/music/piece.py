@@ -61,6 +61,7 @@ class Piece:
         self.paused = False
         self.first_beat = 0  # a count-in lasts until this one
         self.order = 0.0  # the recent share of solos among sounding steps
+        self._sounding_steps = 0
         self._overheard: list[Heard] = []
         self._next = 0.0
         self._begin_section(0.0)
@@ -85,7 +86,7 @@ class Piece:
 
     def overhear(self, mix: Iterable[Heard]) -> None:
         """What the detectors heard in the agents' own dry sound."""
-        self._overheard += (heard for heard in mix if heard.kind != "release")
+        self._overheard += mix
         del self._overheard[:-OVERHEARD_KEPT]
 
     def emit(self, kind: str, time: float, known_at: float | None = None, **fields: Any) -> None:
@@ -214,6 +215,7 @@ class Piece:
         if lines:
             sounds = self.voicing.sing(choir, lines, OWN if manner.background else manner.material(choir))
             manner.endure(now, unhindered=True)
-            self.order += ORDER_RATE * ((len(lines) == 1) - self.order)
-        choir.sung, choir.sung_at = sounds, now
+            self._sounding_steps += 1
+            self.order += max(ORDER_RATE, 1 / self._sounding_steps) * ((len(lines) == 1) - self.order)
+        choir.decided_at = now
         group.sound(sounds)

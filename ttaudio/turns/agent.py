@@ -47,7 +47,7 @@ class Agent:
         self.held_until = 0  # the reflex: the first step on which it no longer holds this agent back
         self.chance = 0.0  # of calling, at the last decision
         self._hunger = 1.0
-        self._called = self._passed = self._attending = False
+        self.called = self._passed = self._attending = False
         self._inhibition = 2 * settings.paper.inhibition if settings.learns_when_held else None
 
     @property
@@ -56,7 +56,7 @@ class Agent:
         return self.identification is None or self.identification.acquired
 
     def decide(self, step: int, moment: Moment) -> bool:
-        self._called = self._passed = self._attending = False
+        self.called = self._passed = self._attending = False
         log_odds = self.learner.log_odds(step)
         if step < self.held_until:
             if self._inhibition is None:
@@ -70,10 +70,10 @@ class Agent:
         if self._rng.random() < self.chance:
             self._hunger += self._appetite
             # An agent that wants fewer turns lets some go by. It never drops a stroke of a cycle.
-            self._called = self._hunger >= 1 or moment.stroke is not None
-            self._passed = not self._called
+            self.called = self._hunger >= 1 or moment.stroke is not None
+            self._passed = not self.called
             self._hunger %= 1
-        return self._called
+        return self.called
 
     def audible(self, sounds: list[Sound]) -> list[Sound]:
         earshot = self._settings.earshot
@@ -89,8 +89,8 @@ class Agent:
         if len(sounds) == 1:
             outcome = self._solo(sounds[0])
         elif sounds:
-            outcome = Outcome(self._called, 2)
-        elif self._called or self._passed:
+            outcome = Outcome(self.called, 2)
+        elif self.called or self._passed:
             outcome = Outcome(True, 1, self.name)
         else:
             outcome = Outcome(False, 0)
@@ -120,11 +120,11 @@ class Agent:
             self.identification.recall(memory["identification"])
 
     def _solo(self, sound: Sound) -> Outcome:
-        if self._called:
-            return Outcome(True, 1, self.name) if sound.caller == self.name else Outcome(True, 2)
         who = sound.caller
         if self.identification:
             who = None if sound.pitch is None else self.identification.name(sound.pitch)
+        if self.called:
+            return Outcome(True, 1, self.name) if sound.caller == self.name else Outcome(True, 2)
         if not self.adaptive or (self._settings.miss and self._rng.random() < self._settings.miss):
             who = None
         return Outcome(False, 1, who)

@@ -53,9 +53,12 @@ class Group:
         self.opens = min([agent.held_until for agent in self.agents.values()], default=0)
 
     def hear(self, instead: list[Sound] | None = None) -> None:
-        """Each agent learns from what reached it, or from what a detector made of the real sound."""
+        """Each agent learns from what reached it, or from what a detector made of the real sound.
+
+        A caller needs no detector: it knows its own voice, and so whether any other sounded with it.
+        """
         for agent, sounds in self._reached:
-            agent.hear(self._step, self._moment, sounds if instead is None else instead, self.learning)
+            agent.hear(self._step, self._moment, sounds if instead is None or agent.called else instead, self.learning)
         self._reached = []
 
     def hold(self, until: int) -> None:
