@@ -3,9 +3,10 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import soundfile
+import soxr
 
 import ttaudio
-from tests.rehearsal import Rehearsal, manners, phrases
+from tests.rehearsal import RATE, Rehearsal, manners, phrases
 
 STYLES = [
     {"pause": 0.1},
@@ -18,48 +19,54 @@ STYLES = [
 LEARNING = 10  # phrases before the score is kept
 BREATH = 0.35  # in a recording, a longer gap between labelled notes ends a phrase
 REST = 3.0  # left after each sung phrase, as a singer who expects an answer would
+MARGIN = 0.15
 TIMEOUTS = np.arange(0.02, 1.3, 0.01)
 
 
-def timeouts(played):
-    """(share cut into, wait) for each fixed timeout, which is given the true ends of the notes."""
-    longest = np.array([max((b[0] - a[1] for a, b in zip(p, p[1:], strict=False)), default=0) for p in played])
-    return (longest > TIMEOUTS[:, None]).mean(axis=1), TIMEOUTS
+def timeouts(played, events):
+    """(share cut into, wait) for each fixed timeout. It hears through the same ears as the agents."""
+    heard = [event for event in events if event.get("member", "").startswith("human")]
+    calls = np.array([event["time"] for event in heard if event["type"] == "call"] + [np.inf])
+    ends, known = np.array([(event["time"], event["known_at"]) for event in heard if event["type"] == "release"]).T
+    resumed = calls[np.searchsorted(calls, ends)]
+    entries = (np.maximum(ends + timeout, known) for timeout in TIMEOUTS)
+    return np.array([manners(played, times[times < resumed]) for times in entries])
+
+
+def scored(played, events):
+    """Ours, and then each timeout's."""
+    times = np.array([event["time"] for event in events if event["type"] == "call" and not event["human"]])
+    return np.vstack([manners(played, times), timeouts(played, events)])
 
 
 def scripted(seeds):
-    played, scores = [], []
+    scores = []
     for seed in seeds:
         for style in STYLES:
             take = phrases(np.random.default_rng(1000 + seed), 30, **style)
             duet = Rehearsal("duet", seed=seed).play(take[-1][-1][1] + 4, [note for p in take for note in p])
-            played += take[LEARNING:]
-            scores.append(manners(take[LEARNING:], duet.times()))
-    return played, np.mean(scores, axis=0)
+            scores.append(scored(take[LEARNING:], duet.events))
+    return len(scores) * (30 - LEARNING), np.mean(scores, axis=0)
 
 
 def sung(recordings, scratch):
-    """Each song's phrases with a rest after each, heard through the microphone path."""
-    played, scores, sizes = [], [], []
+    """Every song's phrases in one take, with a rest after each, heard through the microphone path."""
+    parts, played = [np.zeros(RATE)], []
     for labels in sorted(recordings.glob("phrases/*.notes.csv")):
         audio, rate = soundfile.read(str(labels).replace(".notes.csv", ".flac"))
+        audio = soxr.resample(audio, rate, RATE) / abs(audio).max() / 2
         notes = np.loadtxt(labels, delimiter=",", skiprows=1)
-        groups = np.split(notes, np.flatnonzero(notes[1:, 0] - notes[:-1, 1] > BREATH) + 1)
-        parts, take = [np.zeros(rate)], []
-        for group in groups:
-            start, now = max(0, group[0, 0] - 0.15), sum(map(len, parts)) / rate
-            part = audio[int(start * rate) : int((group[-1, 1] + 0.15) * rate)].copy()
-            part[-rate // 20 :] *= np.linspace(1, 0, len(part[-rate // 20 :]))
-            parts += [part, np.zeros(int(REST * rate))]
-            take.append([(on - start + now, off - start + now) for on, off, _ in group])
-        signal = np.concatenate(parts)
-        soundfile.write(scratch, signal / abs(signal).max() / 2 + np.random.default_rng(0).normal(0, 1e-3, len(signal)), rate)
-        events = ttaudio.render("duet", inputs=scratch).events
-        played += take
-        scores.append(manners(take, np.array([e["time"] for e in events if e["type"] == "call" and not e["human"]])))
-        sizes.append(len(take))
+        for group in np.split(notes, np.flatnonzero(notes[1:, 0] - notes[:-1, 1] > BREATH) + 1):
+            start, now = max(0, group[0, 0] - MARGIN), sum(map(len, parts)) / RATE
+            part = audio[int(start * RATE) : int((group[-1, 1] + MARGIN) * RATE)].copy()
+            part[-RATE // 20 :] *= np.linspace(1, 0, RATE // 20)
+            parts += [part, np.zeros(int(REST * RATE))]
+            played.append([(on - start + now, off - start + now) for on, off, _ in group])
+    signal = np.concatenate(parts)
+    soundfile.write(scratch, signal + np.random.default_rng(0).normal(0, 1e-3, len(signal)), RATE)
+    events = ttaudio.render("duet", inputs=scratch).events
     scratch.unlink()
-    return played, np.average(scores, axis=0, weights=sizes)
+    return len(played), scored(played, events)
 
 
 def run(options):
@@ -68,12 +75,12 @@ def run(options):
     if options.recordings:
         cases["Real singing"] = sung(options.recordings, options.pictures / "scratch.wav")
     figure, axes = plt.subplots(1, len(cases), figsize=(4.6 * len(cases), 3.4), squeeze=False, layout="constrained")
-    for axis, (name, (played, (cut, wait))) in zip(axes[0], cases.items(), strict=True):
-        cuts, waits = timeouts(played)
-        peer = waits[np.argmax(cuts <= 0.1)]
+    for axis, (name, (count, scores)) in zip(axes[0], cases.items(), strict=True):
+        (cut, wait), (cuts, waits) = scores[0], scores[1:].T
+        peer, equal = (waits[np.argmax(cuts <= share)] for share in (0.1, cut))
         yield (
-            f"{name}, {len(played)} phrases: cuts into {cut:.1%} and waits {wait:.2f} s, "
-            f"{wait / peer:.2f}x the {peer:.2f} s of the best fixed timeout that cuts into 10%"
+            f"{name}, {count} phrases: cuts into {cut:.1%} and waits {wait:.2f} s; {wait / peer:.2f}x the {peer:.2f} s "
+            f"of the best fixed timeout that cuts into 10%, {wait / equal:.2f}x that of one that cuts in as rarely"
         )
         axis.plot(waits, 100 * cuts, color="grey", label="fixed timeouts")
         axis.plot(wait, 100 * cut, "o", color="crimson", label="ttaudio")
