@@ -16,6 +16,7 @@ from ttaudio.hearing.heard import Heard, Source
 RUMBLE = 45  # Hz
 RINGING = 0.5  # seconds after a release in which the room is not yet itself
 DROPOUT = hops(0.5)  # exact zeros for longer than this are silence, not a fault
+ASLEEP = hops(1.5)  # by now more zeros change nothing
 WAKING = hops(0.03)  # a sound card may begin with a few empty blocks
 
 
@@ -49,6 +50,8 @@ class Ear:
 
     def _measure(self, hop: np.ndarray, speakers: np.ndarray, somebody: bool, sensitivity: float) -> Frame:
         self._zeros = 0 if hop.any() else self._zeros + 1
+        if self._zeros > ASLEEP and not self._echo:
+            return Frame()
         if not self._zeros:
             hop = self._filter(hop)
         if self._echo:

@@ -52,7 +52,7 @@ class Frames:
         background = self.background
         ceiling = background.ceiling * 10 ** (-sensitivity / 10) if sensitivity else background.ceiling
         over = 10 * log10(float((bands / ceiling).max()) + 1e-12)
-        background.hear(own, bands, somebody and over + min(0, -sensitivity) > AUDIBLE)
+        background.hear(power, whole, somebody and over - max(0, sensitivity) > AUDIBLE)
         if over < AUDIBLE:
             return Frame(over)
 

@@ -128,7 +128,7 @@ class Notes:
         harmonic = any(abs(step - interval) < 0.5 for interval in HARMONICS)
         is_new = step > SMALLEST_STEP and self._settling.novelty > (HARMONIC_NOVELTY if harmonic else NOVELTY)
         fallen = max(0, self._level - frame.level)
-        if attack and (is_new or attack.size > RESTRIKE and attack.level - attack.before > RESTRIKE_GROWTH):
+        if attack and (is_new or (attack.size > RESTRIKE and attack.level - attack.before > RESTRIKE_GROWTH)):
             doubt = (1 + RESTRIKE / attack.size) * exp(fallen / SHADOW)
             return STRUCK_EVIDENCE * doubt / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
         if is_new and fallen < SHADOW:
