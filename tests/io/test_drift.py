@@ -31,6 +31,22 @@ def test_drift_builds_no_delay_and_leaves_no_gap(ppm, rate_in):
     assert blocks[100:].any(axis=1).all()
 
 
+def test_a_day_of_drift_builds_no_delay_and_leaves_no_gap():
+    """Few, long blocks make a day cheap. Uncorrected, 100 ppm would be 8.6 s."""
+    rate, block, day = 250, 100, 86_400
+    bridge, true_rate, pushed = Bridge(rate, rate, 1, block), rate * (1 + 100e-6), 0
+    ramp = np.arange(block)[:, None] / true_rate
+    times, heard = np.arange(0, day, block / rate), []
+    for now in times.tolist():
+        while (ready := (pushed + block) / true_rate) <= now:
+            bridge.push((1 + (pushed / true_rate + ramp) % 100).astype(np.float32), ready)
+            pushed += block
+        heard.append(bridge.pull(now)[0, 0])
+    hourly = np.median(((times - heard + 1) % 100).reshape(24, -1), axis=1)
+    assert np.ptp(hourly) < 0.004  # a sample
+    assert np.all(heard[10:])
+
+
 def test_stalls_build_no_delay():
     delays, _ = carried(30, 0, stalls=range(5, 25))
     assert np.median(delays[-300:]) == pytest.approx(np.median(delays[100:400]), abs=0.003)
