@@ -13,8 +13,8 @@ FOCUS = 3  # gain falls with this power of distance
 class Panner:
     def __init__(self, space: Space) -> None:
         self._space = space
-        self._speakers = _fitted(space.loudspeakers) if space.loudspeakers else _ring(space.count)
-        apart = abs(self._speakers[:, None] - self._speakers)
+        self.speakers = _fitted(space.loudspeakers) if space.loudspeakers else _ring(space.count)
+        apart = abs(self.speakers[:, None] - self.speakers)
         self._blur = BLUR * float(np.median(np.where(apart > 1e-6, apart, 2).min(axis=1)))
         self.gains = lru_cache(maxsize=1024)(self._gains)
 
@@ -27,7 +27,7 @@ class Panner:
             angle = (min(max(place[0], -1), 1) + 1) * np.pi / 4
             gains = np.array([np.cos(angle), np.sin(angle)])
         else:
-            gains = np.hypot(abs(self._speakers - complex(*place)), self._blur) ** -FOCUS
+            gains = np.hypot(abs(self.speakers - complex(*place)), self._blur) ** -FOCUS
         return np.append(gains / np.linalg.norm(gains), (1, 1)).astype(np.float32)
 
 

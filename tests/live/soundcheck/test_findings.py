@@ -40,8 +40,13 @@ def test_each_fault_gets_its_own_advice(findings, words):
         (Space(channels=1), ["mono"]),
         (Space(), ["left", "right"]),
         (Space(channels=4, one_each=True), ["front left", "front right", "back right", "back left"]),
-        (Space(loudspeakers=[(0, -3), (0, 3)]), ["back", "front"]),
+        (Space(loudspeakers=[(0, -3), (0, 3)]), ["at [0, -3]", "at [0, 3]"]),
+        (Space(channels=3), ["60 degrees left of front", "60 degrees right of front", "back"]),
     ],
 )
 def test_loudspeakers_are_named_by_where_they_stand(space, expected):
     assert directions(space) == expected
+
+
+def test_no_two_loudspeakers_of_a_ring_get_one_name():
+    assert all(len(set(directions(Space(channels=count)))) == count for count in range(1, 65))

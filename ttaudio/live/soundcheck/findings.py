@@ -99,10 +99,15 @@ class Findings:
 
 
 def directions(space: Space) -> list[str]:
-    """Where each loudspeaker should stand: the direction whose calls it plays most."""
+    """Where each loudspeaker should stand: at its place in the venue file, or else as seen from the ring's middle."""
+    if space.loudspeakers:
+        return [f"at [{x:g}, {y:g}]" for x, y in space.loudspeakers]
     if space.count == 1:
         return ["mono"]
-    panner = Panner(space.model_copy(update={"one_each": False}))
-    angles = np.arange(len(DIRECTIONS)) * 2 * np.pi / len(DIRECTIONS)
-    gains = np.array([panner.gains((np.sin(angle), np.cos(angle)), 0)[: space.count] for angle in angles])
-    return [DIRECTIONS[index] for index in gains.argmax(axis=0)]
+    bearings = np.angle(1j / Panner(space).speakers, deg=True).round(6)
+    return [
+        f"{abs(bearing):.0f} degrees {'left' if bearing < 0 else 'right'} of front"
+        if bearing % 45
+        else DIRECTIONS[round(bearing / 45)]
+        for bearing in bearings
+    ]
