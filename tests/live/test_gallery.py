@@ -120,9 +120,16 @@ def test_at_closing_time_it_fades_and_closes_the_microphone(tmp_path, jack):  # 
         until(lambda: not show.children() and "PortAudio:in_0" not in jack.ports())
 
 
+def test_started_out_of_hours_it_says_why_it_is_silent(tmp_path):
+    (tmp_path / "hall.toml").write_text("version = 1\nhours.daily = []")
+    with Show(tmp_path, "--venue", "hall.toml", command="gallery") as show:
+        show.until(lambda: "[hours] keep it closed" in show.output)
+
+
 def test_the_service_passes_systemds_own_check(tmp_path, cli):
     unit = cli("service", "duet", "--device", 'My "USB" 100%', "--mic").stdout
     assert r'"gallery" "duet" "--device" "My \"USB\" 100%%" "--mic"' in unit
+    assert f'"XDG_STATE_HOME={state_folder().parent}"' in unit
     (tmp_path / "ttaudio.service").write_text(unit)
     if shutil.which("systemd-analyze"):
         checked = subprocess.run(["systemd-analyze", "verify", "./ttaudio.service"], cwd=tmp_path, capture_output=True)

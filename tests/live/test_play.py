@@ -90,6 +90,7 @@ def test_no_child_outlives_a_killed_parent(tmp_path, jack):  # noqa: F811
     [
         (["--device", "Motu"], "choose from: system"),
         (["--mic", "Rode"], "choose from: system"),
+        (["--mic", "duet"], "put duet before the options"),
         (["--outputs", "3,4"], "from 1 to 2"),
         (["--rate", 96_000], "--rate 48000"),
         (["--midi", "Keystation"], "Connect it"),

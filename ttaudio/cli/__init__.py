@@ -40,3 +40,7 @@ def main() -> None:
         build()(words, prog_name="ttaudio")
     except UserError as error:
         sys.exit(f"ttaudio: {error}")
+    except OSError as error:
+        if not error.filename:
+            raise
+        sys.exit(f"ttaudio: Cannot use {error.filename}: {error.strerror}. Check its name and permissions.")

@@ -1,6 +1,7 @@
 """`play`, `gallery` and `service` take the same options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ttaudio.cli import live_options as live
@@ -83,6 +84,8 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             raise UserError("--learn and --clock-in need a MIDI input. Add --midi.")
         if place.midi.output is None and place.midi.clock_out:
             raise UserError("--clock-out needs a MIDI output. Add --midi-out.")
+        if place.osc.input is None and osc_allow:
+            raise UserError("--osc-allow names who may send OSC. Add --osc-in to receive it.")
         if place.link and place.midi.clock_in:
             raise UserError("The agents can follow only one clock. Choose --link or --clock-in.")
         plan = Plan(
@@ -103,17 +106,32 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             record_inputs=record_inputs,
         )
         plan.check()
-        act(plan, {"host": host, "port": port, "token": token})
+        for name in following or ():  # a mistake is better found before the show
+            plan.check_patches(load_preset(name))
+        with _hinting_at_order(preset, mic, midi, midi_out):
+            act(plan, {"host": host, "port": port, "token": token})
 
     command.__name__, command.__doc__ = act.__name__, act.__doc__
     return command
 
 
-def _set_list(first: str, following: list[str] | None) -> tuple[str, ...]:
-    from ttaudio.settings.library import load_preset, preset_paths
+@contextmanager
+def _hinting_at_order(preset: str, *devices: str | None) -> Iterator[None]:
+    """`play --mic duet` asks for a microphone called duet, and there are such."""
+    from ttaudio.settings.library import preset_paths
 
-    for name in following or ():
-        load_preset(name)  # a mistake is better found before the show
+    try:
+        yield
+    except UserError as error:
+        for name in filter(None, devices):
+            if name != preset and repr(name) in str(error) and (name in preset_paths() or name.endswith(".toml")):
+                raise UserError(f"{error} If you meant the preset, put {name} before the options.") from error
+        raise
+
+
+def _set_list(first: str, following: list[str] | None) -> tuple[str, ...]:
+    from ttaudio.settings.library import preset_paths
+
     names = list(preset_paths())
     at = names.index(first) if first in names else -1
     return first, *(following or (*names[at + 1 :], *names[: max(at, 0)]))

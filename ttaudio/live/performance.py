@@ -19,7 +19,7 @@ from ttaudio.live import systemd
 from ttaudio.live.archive import Archive
 from ttaudio.live.choices import Choices
 from ttaudio.live.health import Health
-from ttaudio.live.hours import is_open
+from ttaudio.live.hours import closed_notice, is_open
 from ttaudio.live.plan import Job, Plan, UnusableMemory, state_folder
 from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.remote import Remote
@@ -155,6 +155,8 @@ class Performance:
         return self.plan.set_list[self._playing]
 
     async def _perform(self) -> None:
+        if not self._open:
+            log.info("%s", closed_notice(self.plan.venue.hours, time.time()))
         while not self._stopping.is_set():
             self._woken.clear()
             if self._open:
@@ -183,7 +185,7 @@ class Performance:
         if self.plan.unattended and is_open(hours, time.time()) != self._open:
             self._open, self._fade_in = not self._open, hours.fade
             self._choices.values.pop("pause", None)  # nobody's pause outlasts the day
-            log.info("Opening." if self._open else "Closing.")
+            log.info("Opening." if self._open else f"Closing. {closed_notice(hours, time.time())}")
             self._interrupt(hours.fade)
 
     def _interrupt(self, fade: float) -> None:

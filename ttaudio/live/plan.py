@@ -1,6 +1,5 @@
 """What a performance is asked to do."""
 
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,11 @@ from ttaudio.errors import UserError
 from ttaudio.files import refuse_overlap
 from ttaudio.io.controllers import check_target
 from ttaudio.io.recording import take_files
-from ttaudio.settings.library import find_preset
+from ttaudio.io.refusals import refuse_name, refuse_outputs, refuse_unwritable
+from ttaudio.settings.library import find_preset, user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, default_venue_path
+from ttaudio.sound.patches import find_patch
 
 
 def state_folder() -> Path:
@@ -47,18 +48,21 @@ class Plan:
         """Refuse now what would go wrong later. A gallery plays on without its disk, and says so."""
         for control, value in *self.learn, *((each.control, each.value) for each in self.venue.midi.controllers):
             check_target(control, value)
-        if self.record and self.record.suffix.lower() != ".wav":
-            raise UserError(f"A recording is WAV, which survives a power cut. Try --record {self.record.stem}.wav.")
-        inputs = [self.venue_path or default_venue_path(), *map(find_preset, self.set_list)]
-        outputs = [self.events, self.memory, *(take_files(self.record) if self.record else ())]
-        refuse_overlap(outputs, inputs)
+        self.check_patches(self.preset)
         for path in filter(None, (self.events, self.memory, self.record)):
-            if path.is_dir() or not path.parent.is_dir() or not (self.unattended or _writable(path)):
-                raise UserError(f"Cannot write {path}. Give a file's name, in a folder that exists and is writable.")
+            # A gallery's disk may come back, but a folder that is not there is a mistake in the name.
+            (refuse_name if self.unattended and path.parent.is_dir() else refuse_unwritable)(path)
+        if self.record and self.record.suffix.lower() != ".wav":
+            better = self.record.with_suffix(".wav")
+            raise UserError(f"A recording is WAV, which survives a power cut. Try --record {better}.")
+        inputs = [self.venue_path or default_venue_path(), *map(find_preset, self.set_list)]
+        refuse_outputs([self.events, self.memory], inputs)
+        if self.record:  # an earlier take of that name is no obstacle, since the new one gets a number
+            refuse_overlap(take_files(self.record), [*inputs, self.events, self.memory])
 
-
-def _writable(path: Path) -> bool:
-    return os.access(path if path.exists() else path.parent, os.W_OK)
+    def check_patches(self, preset: Preset) -> None:
+        for name in filter(None, (preset.people.voice, *(choir.patch for choir in preset.choirs.values()))):
+            find_patch(name, (user_folder("patches"), *self.patch_folders))
 
 
 @dataclass(frozen=True, kw_only=True)

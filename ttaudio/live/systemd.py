@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 WATCHDOG = 30
+INHERITED = "XDG_CONFIG_HOME", "XDG_STATE_HOME", "JACK_DEFAULT_SERVER"  # so that the service is the gallery as tried
 
 
 def notify(message: str) -> None:
@@ -18,12 +19,14 @@ def notify(message: str) -> None:
 
 
 def _quoted(word: str) -> str:
-    for special, plain in ("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%"), ("$", "$$"):
+    for special, plain in ("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%"):
         word = word.replace(special, plain)
     return f'"{word}"'
 
 
 def unit(command: Sequence[str], folder: Path, user: str) -> str:
+    words = (_quoted(word).replace("$", "$$") for word in command)
+    variables = (_quoted(f"{name}={os.environ[name]}") for name in INHERITED if name in os.environ)
     return f"""\
 [Unit]
 Description=ttaudio gallery
@@ -32,7 +35,8 @@ StartLimitIntervalSec=0
 
 [Service]
 Type=notify
-ExecStart={" ".join(map(_quoted, command))}
+ExecStart={" ".join(words)}
+Environment={" ".join(variables)}
 WorkingDirectory={str(folder).replace("%", "%%")}
 User={user}
 SupplementaryGroups=audio

@@ -12,12 +12,12 @@ from typing import Any
 import soundfile
 
 from ttaudio.errors import UserError
-from ttaudio.files import refuse_overlap, replacing
+from ttaudio.files import replacing
 from ttaudio.hearing.heard import Message
 from ttaudio.io.events import event_line
 from ttaudio.io.midi_out import MidiOut
 from ttaudio.io.notefile import NoteFile
-from ttaudio.io.recording import is_recording
+from ttaudio.io.refusals import refuse_outputs
 from ttaudio.offline.rendition import Block, Rendition
 from ttaudio.settings.venue import Latency
 
@@ -61,10 +61,7 @@ def write(
     setup, channels = rendition.setup, rendition.setup.venue.space.count
     stems = stem_paths(outputs.sound, rendition.engine.stems)
     paths = [outputs.sound, *stems.values(), outputs.events, outputs.midi, outputs.plot, outputs.memory]
-    refuse_overlap(paths, inputs)
-    for path in filter(None, paths):
-        if is_recording(path):
-            raise UserError(f"{path} belongs to a recorded take, which is never replaced. Choose another name.")
+    refuse_outputs(paths, inputs)
     if outputs.plot and rendition.frames > LONGEST_PLOT * setup.rate:
         raise UserError("A plot can show up to 4 hours. Render less, or leave out --plot.")
     kind = container(outputs.sound, rendition.frames, channels)

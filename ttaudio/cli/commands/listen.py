@@ -6,7 +6,7 @@ import typer
 
 from ttaudio.cli import options
 from ttaudio.errors import UserError
-from ttaudio.files import refuse_overlap, replacing
+from ttaudio.files import replacing
 
 
 def listen(
@@ -20,17 +20,14 @@ def listen(
     from ttaudio.cli.transcript import Transcript
     from ttaudio.io.events import event_line
     from ttaudio.io.hearing import RATE, hear_take
-    from ttaudio.io.recording import is_recording
+    from ttaudio.io.refusals import refuse_outputs, refuse_unless_png
     from ttaudio.io.takes import open_take
     from ttaudio.settings.library import find_preset, load_preset
     from ttaudio.settings.preset import People
 
     people = load_preset(preset).people if preset else People()
-    refuse_overlap([events, plot], [file, speakers, find_preset(preset) if preset else None])
-    if plot and plot.suffix.lower() != ".png":
-        raise UserError(f"The plot is a PNG file. Try --plot {plot.stem}.png.")
-    if events and is_recording(events):
-        raise UserError(f"{events} belongs to a recorded take, which is never replaced. Choose another name.")
+    refuse_unless_png(plot)
+    refuse_outputs([events, plot], [file, speakers, find_preset(preset) if preset else None])
     with ExitStack() as stack:
         take = stack.enter_context(open_take([file], RATE))
         played = stack.enter_context(open_take([speakers], RATE)) if speakers else None

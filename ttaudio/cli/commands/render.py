@@ -31,9 +31,9 @@ def render(
     """Render a piece to a file. No sound card is needed."""
     from ttaudio.cli.progress import progress
     from ttaudio.engine import Setup
-    from ttaudio.errors import UserError
     from ttaudio.io.memory import read_memory
     from ttaudio.io.recording import recorded_take
+    from ttaudio.io.refusals import refuse_unless_png
     from ttaudio.offline.outputs import Outputs, write
     from ttaudio.offline.rendition import Rendition, input_files
     from ttaudio.settings.library import find_preset, load_preset
@@ -41,8 +41,7 @@ def render(
     from ttaudio.settings.venue import Space, load_venue
 
     inputs = inputs or []
-    if plot and plot.suffix.lower() != ".png":
-        raise UserError(f"The plot is a PNG file. Try --plot {plot.with_name(plot.stem + '.png')}.")
+    refuse_unless_png(plot)
     place = load_venue(venue)
     if channels is not None:
         place = place.model_copy(update={"space": validate(Space, {"channels": channels}, "--channels")})

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ttaudio.cli.live_command import live_command
+from ttaudio.errors import UserError
 
 
 @live_command(unattended=True)
@@ -11,4 +12,6 @@ def service(plan: Any, page: dict[str, Any]) -> None:
     """Print a systemd service that runs `gallery`, with these options, at boot."""
     from ttaudio.live.systemd import unit
 
+    if plan.learn:
+        raise UserError("A service would map a controller again at every boot. Use --learn once, with `play`.")
     print(unit([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end="")

@@ -17,13 +17,13 @@ def soundcheck(
 ) -> None:
     """Test the loudspeakers and the microphone, and write the venue file."""
     from ttaudio.cli.soundchecking import check_room
-    from ttaudio.errors import UserError
     from ttaudio.io.devices import lasting_name
+    from ttaudio.io.refusals import refuse_unwritable
     from ttaudio.settings.venue import default_venue_path, local_venue, update_venue
 
     path = venue or default_venue_path()
-    if venue and not venue.parent.is_dir():
-        raise UserError(f"Cannot write {venue}. Give a file's name, in a folder that exists.")
+    if venue:
+        refuse_unwritable(venue)
     changes: dict[str, Any] = {
         "audio.output": device,
         "audio.input": mic,

@@ -1,0 +1,51 @@
+"""Mistakes that every command refuses before it opens a device or writes anything."""
+
+import numpy as np
+import pytest
+
+from ttaudio.io.recording import Recording
+
+
+@pytest.fixture
+def files(tmp_path):
+    """A recorded take, and some awkward names. Afterwards all must be as it was."""
+    take = Recording(tmp_path / "take.wav", 8000, {"preset": "duet", "seed": 1, "delay": 0})
+    take.append(np.zeros((800, 2)), np.zeros((800, 1)), [], [])
+    (tmp_path / "loop").symlink_to("loop")
+    (tmp_path / "alias").symlink_to("take.input.wav")
+    (tmp_path / "flute.toml").write_text('version = 1\nchoirs.a.patch = "flute"')
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.iterdir()}
+
+    before = contents()
+    yield
+    assert contents() == before
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("play --duration 1 --events take.events.jsonl", "recorded take"),
+        ("gallery --duration 1 --memory take.wav", "recorded take"),
+        ("listen take.wav --events alias", "recorded take"),
+        ("play --duration 1 --record new.wav --events new.events.jsonl", "would overwrite"),
+        ("play --duration 1 --record /proc/take.wav", "Cannot write /proc/take.wav"),
+        ("play --duration 1 --memory take.wav/memory.json", "Not a directory"),
+        ("play --duration 1 --record .", "is a folder"),
+        ("service --events nowhere/events.jsonl", "folder that exists"),
+        ("soundcheck --venue /proc/hall.toml", "Cannot write /proc/hall.toml"),
+        ("render -o loop", "Cannot write loop"),
+        ("render -o new.wav --plot .", "--plot plot.png"),
+        ("listen take.wav --plot pictures/take.jpg", "--plot pictures/take.png"),
+        pytest.param(f"render -o new.wav {'x' * 300}", "too long", id="long name"),
+        ("play --duration 1 --next flute.toml", "no patch called 'flute'"),
+        ("service flute.toml", "no patch called 'flute'"),
+        ("service --midi --learn pause", "every boot"),
+        ("service --osc-allow 127.0.0.1", "Add --osc-in"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_loses_nothing(cli, command, said):
+    (message,) = cli(*command.split(), ok=False).stderr.splitlines()
+    assert said in message
