@@ -51,6 +51,8 @@ class Background:
 
     def hear(self, power: np.ndarray, bands: np.ndarray, somebody: bool) -> None:
         self._hops += 1
+        if self._hops < FIRST_LOOK and not power.any():  # digital silence needs no second look
+            self._hops = FIRST_LOOK
         if self._hops == FIRST_LOOK:
             self._begin(power)
         self._sum += power

@@ -56,11 +56,11 @@ class Ear:
             hop = self._filter(hop)
         if self._echo:
             hop = self._echo.cancel(hop, speakers)
+        self._spectrum.push(hop)
         if self._zeros and self._is_fault():
             self._notes.abandon()
             return Frame()
         self._awake = True
-        self._spectrum.push(hop)
         power = self._spectrum.power()[0]
         power, echo = self._echo.residue(power, self._notes.sounding) if self._echo else (power, None)
         return self._frames.measure(self._spectrum.samples[0], power, echo, somebody=somebody, sensitivity=sensitivity)

@@ -13,8 +13,8 @@ def _each_time(decibels_a_second: float) -> float:
 
 
 UNKNOWN_COUPLING = 100.0
-ARRIVAL = hops(0.4) // EVERY  # a sound has reached the microphone by then
-ARRIVAL_MARGIN = 4.0
+ARRIVAL = hops(0.7) // EVERY  # by then a call or two have reached the microphone
+ARRIVAL_MARGIN = 6.0
 TELLING = 0.01  # with less than this share of its best recent evidence, a band is not measured
 FAINTEST = 1e-7  # nor with less than this share of the whole
 EVIDENCE_FADE = _each_time(-1.2)

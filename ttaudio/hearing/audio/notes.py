@@ -1,7 +1,7 @@
 """Decides, hop by hop, when one source begins, which calls it makes, and when it ends."""
 
 from dataclasses import dataclass
-from math import exp, inf
+from math import inf
 
 from ttaudio.hearing.audio.frames import Frame
 from ttaudio.hearing.audio.held import HeldNote
@@ -14,17 +14,17 @@ STANDS_OUT = 9.0  # over the background, to begin
 STANDS_OUT_OF_CROWD = 19.0
 STILL_THERE = 4.0  # and to go on
 ATTACK = 2.8
-RESTRIKE = 3.6  # the attack that repeats a pitch
+CLEARLY_VOICED = 2.0  # out of silence, such a sound has begun however softly
+RESTRIKE, RESTRIKE_GROWTH = 3.6, 0.5  # the attack and the gain in level that repeat a pitch
 SHADOW = 25.0  # so far under the last note, a sound is its breath or its damper
 ONE_ATTACK = 0.045  # rises closer together than this are one
 AFTER_CALL = 0.065  # a rise so soon after a call is the same note, still growing
 ATTACK_LASTS = 0.145
 HURRY_AFTER, HURRY = 0.105, 55.0  # the evidence needed then shrinks, by this much a second
 
-STRUCK_EVIDENCE, STRUCK_TOLERANCE = 1.9, 0.2
-LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.5, 0.13
+STRUCK_EVIDENCE, STRUCK_TOLERANCE = 2.2, 0.2
+LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.2, 0.13
 CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
-RESTRIKE_GROWTH = 0.5
 RISING = 0.05  # distrust of the pitch for each dB of attack
 SMALLEST_STEP = 0.6
 VIBRATO = 0.6  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
@@ -41,7 +41,7 @@ FADED = 14.0  # under the note's level
 SINKING, SINKING_AFTER = 8.0, 30.0  # dB a second: slower than any room while a note lasts, and like a hall after it
 REST = 8.0
 VOICED = 0.3
-HANG, SPEECH_HANG = 0.06, 0.3  # speech is full of short stops
+HANG, SPEECH_HANG, SINGERS_WANDER = 0.06, 0.45, 0.25  # speech is full of short stops
 SETTLED = 4.0
 WANDER_MEMORY = 0.3
 
@@ -58,6 +58,10 @@ class _Attack:
     over: float = 0.0
     level: float = -inf
     support: float = 0.0
+
+    @property
+    def restrikes(self) -> bool:
+        return self.size > RESTRIKE and self.level > self.before + RESTRIKE_GROWTH
 
 
 class Notes:
@@ -91,7 +95,8 @@ class Notes:
 
     def _onset(self, now: float, frame: Frame) -> Heard | None:
         stands_out = frame.over > (STANDS_OUT_OF_CROWD if frame.crowded else STANDS_OUT)
-        if stands_out and frame.attack > ATTACK and frame.level > self._level - SHADOW:
+        steals_in = not self.sounding and self.note.pitch is None and frame.estimate.majority > CLEARLY_VOICED
+        if stands_out and (frame.attack > ATTACK or steals_in) and frame.level > self._level - SHADOW:
             if now - self._risen > ONE_ATTACK and now - self._called > AFTER_CALL:
                 self._attack, self._settling.evidence = _Attack(now - HOP_SECONDS, self._last_level), 0.0
             self._risen = self._alive = now
@@ -127,11 +132,9 @@ class Notes:
         step = inf if self.note.pitch is None else abs(self._settling.pitch - self.note.pitch)
         harmonic = any(abs(step - interval) < 0.5 for interval in HARMONICS)
         is_new = step > SMALLEST_STEP and self._settling.novelty > (HARMONIC_NOVELTY if harmonic else NOVELTY)
-        fallen = max(0, self._level - frame.level)
-        if attack and (is_new or (attack.size > RESTRIKE and attack.level - attack.before > RESTRIKE_GROWTH)):
-            doubt = (1 + RESTRIKE / attack.size) * exp(fallen / SHADOW)
-            return STRUCK_EVIDENCE * doubt / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
-        if is_new and fallen < SHADOW:
+        if attack and (is_new or step == inf or attack.restrikes):
+            return STRUCK_EVIDENCE / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
+        if is_new and frame.level > self._level - SHADOW:
             return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (
                 1 + ((VIBRATO + self.note.vibrato) / step) ** 2
             )
@@ -145,6 +148,7 @@ class Notes:
         cut_off = attack.level < attack.before + STROKE_GROWTH and frame.level < attack.before - FADED
         if cut_off or attack.level - frame.level < STROKE_FALL + STROKE_FALL_PER_VOTE * attack.support:
             return None
+        self.rested, self.wander = now, self.wander / 2  # a drum's ring does not settle either, but it is not talk
         return self._call(attack.time, now, None, attack.level)
 
     def _call(self, time: float, now: float, pitch: float | None, level: float) -> Heard:
@@ -166,6 +170,6 @@ class Notes:
             self._loudest = max(self._loudest, frame.level)
         if frame.over > STILL_THERE and frame.level > self._level - FADED and frame.estimate.support > VOICED:
             self._alive = now
-        if self._attack or now - self._alive < HANG + SPEECH_HANG * self.wander:
+        if self._attack or now - self._alive < HANG + SPEECH_HANG * max(0, self.wander - SINGERS_WANDER):
             return None
         return self.release(self._alive, now)

@@ -8,7 +8,7 @@ from ttaudio.hearing.audio.pitch import Estimate
 FORGETTING = 0.08  # of the evidence and the novelty, each hop
 FOLLOWING = 0.77  # of the way to each new estimate
 LEAD = 0.55  # hops by which an estimate lags a gliding pitch
-GLIDE_COST = 0.37  # of the evidence, for each hop that moves by the whole tolerance
+GLIDE_COST = 0.32  # of the evidence, for each hop that moves by the whole tolerance
 RIVAL_COST = 0.5  # of the evidence, for each hop that is more than a semitone away
 TUNING_PULL = 0.5
 TUNING_RATE = 0.0015  # a hop: a few seconds of settled notes
@@ -35,7 +35,9 @@ class Settling:
                 self.evidence, self.novelty, self.since = 0.0, estimate.novelty, now
             return False
         glide = (move / tolerance) ** 2
-        self.evidence *= 1 - GLIDE_COST * min(1, glide)
+        self.evidence *= 1 - min(1, GLIDE_COST * glide)
+        if glide > 1:
+            self.since = now
         self.evidence += trust * estimate.majority / (1 + glide) ** 2
         self.novelty = max(self.novelty, estimate.novelty)
         self.pitch = estimate.pitch + LEAD * move

@@ -1,0 +1,29 @@
+"""Listening to a whole signal at once."""
+
+from benchmarks._microphone import RATE, note, scene
+from ttaudio.hearing.listener import Listener
+
+
+def hear(audio, played=None, *, rate=RATE, sensitivity=0, **options):
+    audio = audio.reshape(len(audio), -1)
+    listener = Listener(rate, audio.shape[1], speakers=0 if played is None else played.shape[1], **options)
+    listener.sensitivity = sensitivity
+    return listener.hear(audio, played)
+
+
+def tune(keys, instrument="voice", start=0.5):
+    """A note every 0.6 s."""
+    notes = [(start + 0.6 * index, note(key, 0.4, instrument)) for index, key in enumerate(keys)]
+    return scene(start + 0.6 * len(keys) + 0.5, notes)
+
+
+def of(kind, heard):
+    return [each for each in heard if each.kind == kind]
+
+
+def kinds(heard):
+    return [each.kind for each in heard]
+
+
+def pitches(heard):
+    return [call.pitch and round(call.pitch) for call in of("call", heard)]
