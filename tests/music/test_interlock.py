@@ -47,6 +47,12 @@ def test_a_new_cycle_replaces_the_old():
     assert carried(Rehearsal("hocket").play(45, notes), BELL, 0.13, range(7, 11), 20)[0] > 0.95
 
 
+def test_a_closing_roll_does_not_replace_the_cycle():
+    times = np.r_[tapped(CLAVE, 0.15, range(5)), 14 + 0.15 * np.arange(9)]
+    hocket = Rehearsal("hocket").play(40, taps(times, np.random.default_rng(0), 0.005))
+    assert carried(hocket, CLAVE, 0.15, range(8, 12))[0] > 0.95
+
+
 def test_muting_an_agent_leaves_a_hole_that_the_others_fill():
     hocket = Rehearsal("hocket").play(
         2 + 2.4 * 8 - 0.05, taps(tapped(CLAVE, 0.15, range(5)), np.random.default_rng(0), 0)

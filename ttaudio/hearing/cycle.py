@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 MAX_STROKES, MIN_STROKES = 32, 3  # a shorter repeat is taken several times, so that it can be shared out
-FITTED_ROUNDS = 8
+FITTED_ROUNDS, FITTED_SECONDS = 8, 8.0  # whichever is longer
 LEAST_EVIDENCE = 5  # repeated intervals
 LONGEST_REST, FLAM = 4.0, 0.05  # seconds
 SLIP, SLIP_SHARE = 0.1, 0.06  # an interval this far from the last round's breaks the repeat
@@ -30,6 +30,7 @@ class Cycle:
     strokes: dict[int, Stroke]  # by the step that each falls on
     start: float = 0.0  # a time at which it came round
     step: float = 0.0  # seconds
+    evidence: float = 0.0  # seconds of playing that it explains
 
     @classmethod
     def written(cls, pattern: str) -> "Cycle":
@@ -39,6 +40,11 @@ class Cycle:
     @property
     def pattern(self) -> str:
         return "".join("x" if step in self.strokes else "." for step in range(self.steps))
+
+    def expects(self, time: float) -> bool:
+        position = (time - self.start) / self.step
+        stroke = self.strokes.get(round(position) % self.steps)
+        return stroke is not None and abs(position - round(position) - stroke.late) * self.step < FLAM
 
     @property
     def longest_rest(self) -> float:
@@ -67,7 +73,8 @@ class CycleFinder:
         size, span = repeat
         size = _with_melody(size, strokes[-span:])
         size *= -(-MIN_STROKES // size)
-        strokes = strokes[-min(span, FITTED_ROUNDS * size) :]
+        recent = max(FITTED_ROUNDS * size, int((strokes[:, 0] > time - FITTED_SECONDS).sum()))
+        strokes = strokes[-min(span, recent) :]
         # Counting from the first stroke heard keeps the cycle's beginning in one place as more is played.
         return _fit(strokes, np.arange(self._count - len(strokes), self._count), size, step)
 
@@ -129,7 +136,7 @@ def _fit(strokes: np.ndarray, numbers: np.ndarray, size: int, step: float | None
         int(positions[i]): Stroke(None if np.isnan(latest[i]) else latest[i], float(strength), float(late[i]))
         for i, strength in enumerate(by_place(strengths))
     }
-    return Cycle(steps, found, float(offsets[0] + shift), float(step))
+    return Cycle(steps, found, float(offsets[0] + shift), float(step), float(times[-1] - times[0]))
 
 
 def _grid(offsets: np.ndarray, period: float, step: float | None) -> tuple[int, np.ndarray, np.ndarray] | None:

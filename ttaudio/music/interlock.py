@@ -1,5 +1,6 @@
 """`interlock`: the agents learn a person's cycle, play in its gaps, and carry it on as a hocket when they stop."""
 
+from collections import deque
 from dataclasses import replace
 
 from ttaudio.hearing.cycle import Cycle, CycleFinder
@@ -18,6 +19,9 @@ TOGETHER = {True: "their stroke", False: "their gap"}
 ALONE = {True: "a stroke to carry on", False: "a rest to keep"}
 OVERDUE = 0.2  # seconds past their longest rest, after which a person has stopped
 CATCHING_BEATS = 3  # by then the clock is on the person's grid
+# Seconds that a new cycle must have lasted: a fill or a slip is no new cycle, least of all while the old one fits.
+EVIDENCE, EVIDENCE_AGAINST_A_FIT = 2.5, 6.0
+FITS = 0.8  # of the latest strokes
 CARRIED = 120.0  # seconds that a person's cycle outlasts them
 GAP_STRENGTH = 0.75  # of the person's
 
@@ -34,7 +38,8 @@ class Interlock(Manner):
         self._strength = 0.5
         self._first_index = 0  # a step on the choir's grid at which the cycle begins
         self._judging: tuple[float, bool] | None = None  # the last step played together: its time, and if a stroke
-        self._strikes: list[float] = []
+        self._strikes: deque[float] = deque(maxlen=4)
+        self._expected: deque[bool] = deque(maxlen=10)
 
     @property
     def keeps_time(self) -> bool:
@@ -43,7 +48,9 @@ class Interlock(Manner):
     def hear(self, heard: Heard) -> None:
         if heard.kind != "call":
             return
-        self._struck, self._strikes = heard.time, [*self._strikes[-3:], heard.time]
+        self._struck = heard.time
+        self._strikes.append(heard.time)
+        self._expected.append(self._played is not None and self._played.expects(heard.time))
         self._strength += 0.3 * (heard.strength - self._strength)
         steps = self.lead.settings.steps
         step = None if self.free else 60 / self.clock.tempo / steps
@@ -52,6 +59,9 @@ class Interlock(Manner):
             return
         known = self._played is not None and self._played.pattern == cycle.pattern
         if not known:
+            fits = sum(self._expected) >= FITS * len(self._expected)
+            if cycle.evidence < (EVIDENCE_AGAINST_A_FIT if fits else EVIDENCE):
+                return
             self.events.append({"type": "cycle", "member": heard.member, "pattern": cycle.pattern})
         if self.free:
             self.clock.catch(cycle.start, cycle.step * steps, cycle.step * (1 if known else steps))
@@ -117,8 +127,7 @@ class Interlock(Manner):
         if self._judging and self._played:
             time, stroke = self._judging
             hit = any(abs(strike - time) < self._played.step / 2 for strike in self._strikes)
-            # A stroke not yet heard, or a stray one, says little; the evidence is where they agree.
-            if hit == stroke:
+            if hit or not stroke:  # a stroke that seems to be missing may only not have been heard yet
                 self.lead.group.reveal([TOGETHER[stroke]], not hit)
         self._judging = None
 

@@ -8,7 +8,9 @@ from ttaudio.cli import options
 
 def render(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .wav or .flac file.")],
-    preset: options.Preset = "forest",
+    preset: Annotated[
+        str | None, typer.Argument(metavar="PRESET", help="A name or path. Default: forest, or a recorded take's own.")
+    ] = None,
     inputs: Annotated[
         list[Path] | None, typer.Option("--input", metavar="FILE", help="A person's audio or MIDI take. Repeatable.")
     ] = None,
@@ -46,6 +48,7 @@ def render(
     if channels is not None:
         place = place.model_copy(update={"space": validate(Space, {"channels": channels}, "--channels")})
     recorded = next(filter(None, map(recorded_take, inputs)), None)
+    preset = preset or (recorded.preset if recorded else "forest")
     setup = Setup(
         rate=rate or 48_000,
         seed=recorded.seed if recorded and seed is None else options.or_new(seed),

@@ -21,10 +21,12 @@ def simulate(
 ) -> None:
     """Run the model without sound."""
     from ttaudio.files import replacing
+    from ttaudio.io.refusals import refuse_outputs
     from ttaudio.settings.preset import Learning
     from ttaudio.settings.schema import override, validate
     from ttaudio.turns.simulation import Simulation
 
+    refuse_outputs([output])
     table = Learning().model_dump() | {"learner": learner, "miss": miss}
     override(table, settings or ())
     validate(Learning, table, "simulate")  # before a stray key can be taken for another option
