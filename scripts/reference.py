@@ -64,6 +64,7 @@ def page() -> str:
     ]
     for control in CONTROLS.values():
         keys = " ".join(f"`{key}`" if key != " " else "space" for key in control.keys)
+        keys = "`1` to `9`" if control.kind == "agent" else keys
         span = f"{control.low:g} to {control.high:g} {control.unit}" if control.kind in ("number", "agent") else ""
         lines.append(f"| `{control.name}` | {control.kind} | {keys} | {span.strip()} | {control.about} |")
     return "\n".join(lines) + "\n"

@@ -14,6 +14,7 @@ from pydantic_core import ErrorDetails
 from ttaudio.errors import UserError
 
 MAX_FILE_BYTES = 1_000_000
+MOST_MISTAKES = 3
 
 
 class Table(BaseModel):
@@ -41,7 +42,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not UTF-8 text. Save it as plain text in UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise UserError(
-            f'{path} is not valid TOML: {error}. Write lines like tempo = 92.5 or key = "D", '
+            f'{path} is not valid TOML: {error}. Write lines like name = 1.5 or name = "text", '
             "with straight quotes and ordinary spaces."
         ) from error
 
@@ -77,7 +78,11 @@ def validate(schema: type[T], data: dict[str, Any], origin: object) -> T:
     try:
         return schema.model_validate(data)
     except ValidationError as failure:
-        mistakes = dict.fromkeys(_explain(schema, error) for error in failure.errors()[:5])
+        strangers = [key for key in data if key not in schema.model_fields]
+        if len(strangers) > MOST_MISTAKES:
+            kind = schema.__name__.lower()
+            raise UserError(f"{origin} is not a {kind}: one has no {strangers[0]!r}. Name another file.") from failure
+        mistakes = dict.fromkeys(_explain(schema, error) for error in failure.errors()[:MOST_MISTAKES])
         raise UserError("\n".join(f"{origin}: {mistake}" for mistake in mistakes)) from failure
 
 

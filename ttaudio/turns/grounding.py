@@ -39,6 +39,13 @@ class Grounding:
         self._pace, self._random = pace, random.Random(int(seed))
         self._begin()
 
+    def _begin(self) -> None:
+        self.exploration = 1.0  # the paper's alpha
+        self.discovered = False
+        self._steps, self._proven = 0, False
+        self._doubt = self._credit = 0.0  # how far predictions have fallen behind chance, and run ahead of it
+        self._error, self._earlier_error = 0.0, math.inf
+
     @property
     def grounded(self) -> bool:
         return self.discovered and self._proven
@@ -102,13 +109,6 @@ class Grounding:
         worth = (foreseen[alike].sum(0) + ELSEWHERE * worth) / (tries[alike].sum(0) + ELSEWHERE)
         here = tries[dynamics.row]
         return (here * _predictability(psr.one_step()) + ELSEWHERE * worth) / (here + ELSEWHERE)
-
-    def _begin(self) -> None:
-        self.exploration = 1.0  # the paper's alpha
-        self.discovered = False
-        self._steps, self._proven = 0, False
-        self._doubt = self._credit = 0.0  # how far predictions have fallen behind chance, and run ahead of it
-        self._error, self._earlier_error = 0.0, math.inf
 
     def _end_spell(self) -> bool:
         """Whether the one-step error has stopped changing, now or earlier."""
