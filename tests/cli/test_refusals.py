@@ -1,5 +1,9 @@
 """Mistakes that every command refuses before it opens a device or writes anything."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -14,6 +18,8 @@ def files(tmp_path):
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "alias").symlink_to("take.input.wav")
     (tmp_path / "flute.toml").write_text('version = 1\nchoirs.a.patch = "flute"')
+    (tmp_path / "marmoset.py").write_text("broken = (")
+    (tmp_path / "ring.toml").write_text("version = 1\nspace.channels = 8")
 
     def contents():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.iterdir()}
@@ -42,6 +48,10 @@ def files(tmp_path):
         pytest.param(f"render -o new.wav {'x' * 300}", "too long", id="long name"),
         ("play --duration 1 --next flute.toml", "no patch called 'flute'"),
         ("service flute.toml", "no patch called 'flute'"),
+        ("service --patches .", "marmoset.py, line 1"),
+        ("service --venue ring.toml --outputs 1,2", "Give 8 outputs"),
+        ("render --duration 1 -o new.wav --events /dev/full", "No space left"),
+        ("play --midi --learn mute", "--learn mute=3"),
         ("service --midi --learn pause", "every boot"),
         ("service --osc-allow 127.0.0.1", "Add --osc-in"),
     ],
@@ -49,3 +59,11 @@ def files(tmp_path):
 def test_a_mistake_gets_one_message_and_loses_nothing(cli, command, said):
     (message,) = cli(*command.split(), ok=False).stderr.splitlines()
     assert said in message
+
+
+def test_printing_to_a_full_disk_fails_with_one_message():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([sys.executable, "-m", "ttaudio", "--version"], stdout=full, stderr=subprocess.PIPE)
+    (message,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert b"No space left" in message

@@ -96,6 +96,7 @@ def test_no_child_outlives_a_killed_parent(tmp_path, jack):  # noqa: F811
         (["--midi", "Keystation"], "Connect it"),
         (["--midi", "--learn", "loudness"], "volume"),
         (["--events", "piece.toml"], "overwrite"),
+        (["--events", "/dev/full", "--duration", 1], "ttaudio: Cannot save the events"),
         (["--record", "nowhere/take.wav"], "folder"),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ttaudio.controls import CONTROLS, checked
+from ttaudio.errors import UserError
 from ttaudio.settings.venue import Controller
 
 KINDS = {0x80: "note", 0x90: "note", 0xB0: "cc", 0xC0: "program"}
@@ -16,6 +17,8 @@ def place_of(controller: Controller) -> Place:
 
 def check_target(control: str, value: float | None) -> None:
     """Raises unless a controller can work this control."""
+    if control == "mute" and value is None:
+        raise UserError("mute needs an agent's number. Write --learn mute=3, or value = 3 in the venue file.")
     sweeps = control in CONTROLS and CONTROLS[control].kind == "number"
     checked(control, 0 if sweeps and value is None else value)
 

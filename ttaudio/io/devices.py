@@ -92,13 +92,19 @@ def find_device(wanted: str | None, direction: Direction) -> dict[str, Any]:
     return devices[found[0]]
 
 
+def fixed_count(audio: Audio, space: Space) -> int | None:
+    """How many loudspeakers there are, if the venue says. Its outputs must agree."""
+    if not space.model_fields_set & {"channels", "loudspeakers"}:
+        return None
+    if audio.outputs and len(audio.outputs) != space.count:
+        raise UserError(f"The venue has {space.count} loudspeakers. Give {space.count} outputs, one for each.")
+    return space.count
+
+
 def output_route(audio: Audio, space: Space) -> Route:
     """Its channels are one for each loudspeaker. Only a space that the venue leaves open shrinks to fit a mono card."""
     device = find_device(audio.output, "output")
-    fixed = space.model_fields_set & {"channels", "loudspeakers"}
-    if fixed and audio.outputs and len(audio.outputs) != space.count:
-        raise UserError(f"The venue has {space.count} loudspeakers. Give {space.count} outputs, one for each.")
-    count = space.count if fixed else min(space.count, device["max_output_channels"])
+    count = fixed_count(audio, space) or min(space.count, device["max_output_channels"])
     rates = [audio.rate] if audio.rate else [RATE, round(device["default_samplerate"])]
     return _route(device, "output", audio.outputs or tuple(range(1, count + 1)), rates)
 

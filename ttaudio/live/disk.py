@@ -15,7 +15,8 @@ Report = Callable[[str, str | None], None]  # a topic, and its problem or None o
 
 class Disk:
     def __init__(self, report: Report) -> None:
-        self._report = report
+        self.failing: dict[str, str] = {}  # the problem of each topic whose last write failed
+        self._tell = report
         self._thread = ThreadPoolExecutor(1)
         self._waiting: set[asyncio.Task] = set()
 
@@ -31,6 +32,12 @@ class Disk:
     async def close(self) -> None:
         await asyncio.gather(*self._waiting)
         self._thread.shutdown()
+
+    def _report(self, topic: str, problem: str | None) -> None:
+        self.failing.pop(topic, None)
+        if problem:
+            self.failing[topic] = problem
+        self._tell(topic, problem)
 
     async def _watch(self, topic: str, written: asyncio.Future) -> None:
         try:

@@ -149,6 +149,8 @@ class Performance:
             self._end_take()
             await self.rig.close()
             await self._archive.close()
+        if self._archive.disk.failing and not self.plan.unattended:
+            raise UserError(" ".join(self._archive.disk.failing.values()))
 
     @property
     def _name(self) -> str:

@@ -9,6 +9,7 @@ from platformdirs import user_state_path
 from ttaudio.errors import UserError
 from ttaudio.files import refuse_overlap
 from ttaudio.io.controllers import check_target
+from ttaudio.io.devices import fixed_count
 from ttaudio.io.recording import take_files
 from ttaudio.io.refusals import refuse_name, refuse_outputs, refuse_unwritable
 from ttaudio.settings.library import find_preset, user_folder
@@ -48,6 +49,7 @@ class Plan:
         """Refuse now what would go wrong later. A gallery plays on without its disk, and says so."""
         for control, value in *self.learn, *((each.control, each.value) for each in self.venue.midi.controllers):
             check_target(control, value)
+        fixed_count(self.venue.audio, self.venue.space)
         self.check_patches(self.preset)
         for path in filter(None, (self.events, self.memory, self.record)):
             # A gallery's disk may come back, but a folder that is not there is a mistake in the name.
