@@ -29,6 +29,19 @@ def test_every_call_is_in_the_scale_and_the_key_at_the_reference_pitch(scale):
     assert abs((degrees[:, None] - SCALES[scale] + 6) % 12 - 6).min(axis=1).max() < 0.002
 
 
+@pytest.mark.parametrize("name", ["forest", "duet", "kotekan", "swarm"])
+def test_everyone_who_is_present_gets_turns(name):
+    piece, stay = Rehearsal(name, seed=2).play(500), {}
+    for event in piece.events:
+        if event["type"] == "join":
+            stay[event["member"]] = event["time"]
+        elif event["type"] == "call":
+            assert event["time"] - stay.get(event["member"], event["time"]) < 120
+            stay[event["member"]] = event["time"]
+        elif event["type"] == "leave":
+            assert event["time"] - stay.pop(event["member"]) < 120
+
+
 def test_choirs_sound_together_at_their_own_rates():
     kotekan = Rehearsal("kotekan").play(100)
     rates = [len(kotekan.calls(70, 100, choir)) for choir in ("gongs", "melody", "kotekan")]

@@ -85,6 +85,16 @@ def test_the_group_resettles_after_joining_and_leaving(before, after):
     assert settles_after(simulation.run(2500)) <= 60 + 5 * after
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_agents_who_come_back_do_not_wait_for_each_other_for_ever(seed):
+    simulation = settled(8, seed)
+    away = list(simulation.group.agents.values())[3:]
+    simulation.leave(range(3, 8))
+    simulation.run(300)
+    simulation.group.join(*away)
+    assert settles_after(simulation.run(2500)) <= 100
+
+
 def test_frozen_weights_stay_and_forgotten_ones_go():
     simulation = settled(4)
     agent = simulation.group.agents["0"]

@@ -51,6 +51,9 @@ class Harmony:
             self._notes = [note for note in notes if 12 <= note[0] <= 115]
         return self._notes
 
+    def is_root(self, pitch: float) -> bool:
+        return abs((pitch - self.home - self.scale[self.root % len(self.scale)] + 6) % 12 - 6) < 0.01
+
     def nearest(self, pitch: float, *, in_chord: bool = False) -> float:
         notes = (note for note, chord in self.notes() if chord or not in_chord)
         return min(notes, key=lambda note: abs(note - pitch))

@@ -6,6 +6,7 @@ from random import Random
 from ttaudio.music.harmony import Harmony
 from ttaudio.turns.agent import Agent
 
+BASS = 55  # below this, a line takes the chord's root if it can reach it
 RESOLVE = 0.6  # chance that a note outside the chord returns to it at the next call
 
 
@@ -28,7 +29,8 @@ class Line:
             self._harmony = notes
             self._choices = [note for note in notes if abs(note[0] - self.home) <= self.reach]
             self._choices = self._choices or [(harmony.nearest(self.home), True)]
-            self._note = min(self._choices, key=lambda note: (not note[1], abs(note[0] - self.home)))
+            roots = [note for note in self._choices if note[0] < BASS and harmony.is_root(note[0])]
+            self._note = min(roots or self._choices, key=lambda note: (not note[1], abs(note[0] - self.home)))
         elif len(self._choices) > 1 and rng.random() < (wander if self._note[1] else RESOLVE):
             others = [note for note in self._choices if note != self._note]
             self._note = rng.choice(others if self._note[1] else [note for note in others if note[1]] or others)

@@ -63,7 +63,7 @@ class Agent:
                 self.chance = 0.0
                 return False
             log_odds += self._inhibition
-        claim = 0.0 if moment.stroke is None else self.cues.claims.get(moment.stroke, 0.0)
+        claim = self.cues.claims.get(moment.stroke, 0.0)
         fitness = 1.0 if moment.cue is None else self.cues.fitness(moment.cue)
         self.chance = 0.0 if self.muted else fitness * chance(log_odds + claim)
         self._attending = fitness > SURE and not claim
@@ -94,7 +94,8 @@ class Agent:
             outcome = Outcome(True, 1, self.name)
         else:
             outcome = Outcome(False, 0)
-        if outcome.sounds or self._attending:
+        spoken_for = self.cues.claims.get(moment.stroke, 0)  # a stroke that has its singer is no turn in the round
+        if self._attending or (outcome.sounds and not spoken_for):
             self.learner.hear(step, outcome, learning and self._attending and self.adaptive and not self.muted)
         if moment.stroke is not None and learning:
             self.cues.learn_stroke(moment.stroke, outcome)

@@ -19,7 +19,7 @@ class Cues:
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self.weights: dict[str, float] = {}
-        self.claims: dict[int, float] = {}  # log odds added at each stroke of the cycle
+        self.claims: dict[int | None, float] = {}  # log odds added at each stroke of the cycle
         self._holders: dict[int, str | None] = {}  # who was last heard on each
 
     def fitness(self, cue: str) -> float:

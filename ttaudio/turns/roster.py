@@ -4,7 +4,7 @@ from collections import OrderedDict
 from typing import Any
 
 MISSES_TO_FORGET = 3
-ROUNDS_TO_FORGET = 10
+ROUNDS_TO_WAIT, ROUNDS_TO_FORGET = 2.5, 10
 HALF_LIFE_ROUNDS = 1.5
 HABIT_RATE = 0.4
 
@@ -13,7 +13,7 @@ class Roster:
     def __init__(self, me: str) -> None:
         self._me = me
         self._turn = 0
-        self._heard: OrderedDict[str, int] = OrderedDict({me: 0})  # the turn at which each was last identified
+        self._heard: OrderedDict[str, int] = OrderedDict({me: 0})  # each member's last turn
         self._misses: dict[str, int] = {}  # turns left unused since last heard
         self._idle = 0  # unused turns in a row
         self._guessed: set[str] = set()  # who I took an unidentified solo for, since my last turn
@@ -39,6 +39,9 @@ class Roster:
         return -1 if member in self._heard and member != self.next else 1
 
     def note(self, member: str) -> None:
+        # If the others have gone round without those I am waiting for, no silence will ever tell me they are gone.
+        while self.next not in (member, self._me) and self._rounds_since(self.next) > ROUNDS_TO_WAIT:
+            self._drop(self.next)
         self._turn, self._idle = self._turn + 1, 0
         self._heard[member] = self._turn
         self._misses.pop(member, None)
@@ -68,6 +71,7 @@ class Roster:
         if member in self._punctual:
             self._punctual[member] *= 1 - HABIT_RATE
         if not silent:
+            self._heard[member] = self._turn
             self._guessed.add(member)
             return
         # A run of unused turns is stronger evidence than one: many have left at once.
