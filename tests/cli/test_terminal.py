@@ -69,3 +69,5 @@ def test_sixty_four_agents_fit_any_window(size):
     lines = view.draw(*size).plain.split("\n")
     assert len(lines) == max(size[1], 9)
     assert lines[0].startswith(" [bold]swarm")
+    first = state["members"][0]
+    assert lines[2][2:].split()[:2] == [str(first["number"]), first["name"]]

@@ -14,7 +14,7 @@ from ttaudio.live.performance import Performance
 from ttaudio.settings.tuning import KEYS
 
 COLUMN = 1 / 8  # seconds
-LABEL = 20
+LABEL = 23
 FAINT, PERSON, CLASH, GOOD = "grey42", "bold bright_white", "#ff6b5e", "#7fd6a4"
 NOTICE = 8  # seconds on show
 HINT = "space pause   - + volume   [ ] tempo   n next   r record   ? all keys   q quit"
@@ -120,8 +120,9 @@ class View:
         due = "▸" if any(one["name"] in state["expected"] for one in group) else " "
         detail = f"+{len(group) - 1}" if len(group) > 1 else "mute" if member["muted"] else _note(member["pitch"])
         name = Text(member["name"], FAINT if member["muted"] else _colour(member))
-        name.truncate(LABEL - 8, overflow="ellipsis", pad=True)
-        return Text.assemble(f"{due} ", name, (f" {detail:<5}", FAINT))
+        name.truncate(LABEL - 11, overflow="ellipsis", pad=True)
+        number = "" if member["human"] else member["number"]  # as `mute` knows it
+        return Text.assemble(due, (f"{number:>3} ", FAINT), name, (f" {detail:<5}", FAINT))
 
     def _learning(self, state: dict[str, Any]) -> Text:
         line = Text.assemble("taking turns ", _meter(state["order"], 20, GOOD), f" {state['order']:4.0%}")

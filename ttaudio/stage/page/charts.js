@@ -87,7 +87,7 @@ export function drawTimeline(canvas, show) {
 
 function nameLane(pen, show, member, y, width) {
   const due = show.state.expected.includes(member.name);
-  const letters = [...member.name];
+  const letters = [...(member.human ? member.name : `${member.number} ${member.name}`)]; // as on its mute button
   while (letters.length > 2 && pen.measureText(letters.join("")).width > width - 22) letters.splice(-2, 2, "…");
   write(pen, letters.join(""), 14, y, due ? INK : FAINT, member.muted ? 0.4 : 1);
   if (!due) return;
