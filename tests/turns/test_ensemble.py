@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ttaudio import UserError, simulate
 from ttaudio.experiments.measures import fairness, overlap, settling
-from ttaudio.turns.ensemble import BOUND, EnsembleLearner
+from ttaudio.turns.ensemble import BOUND, CROWD_BOUND, EnsembleLearner
 from ttaudio.turns.identification import Identification
 from ttaudio.turns.learner import Outcome
 from ttaudio.turns.simulation import Simulation
@@ -115,7 +115,7 @@ def test_whatever_it_hears_its_weights_stay_bounded_and_its_memory_returns(steps
             learner.meet(step, who)
         sounds = min(2, called + rivals)
         learner.hear(step, Outcome(called, sounds, ("me" if called else who) if sounds == 1 else None), True)
-    assert all(abs(weight) <= BOUND for weight in learner.weights.values())
+    assert all(abs(weight) <= BOUND + CROWD_BOUND for weight in learner.weights.values())
     twin = EnsembleLearner("me", Random(1))
     twin.recall(learner.memory())
     assert twin.memory() == learner.memory()

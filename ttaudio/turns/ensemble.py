@@ -12,7 +12,7 @@ CONTENDING = "contending"  # I am due, and the last sound was a clash
 BEHIND = "behind"  # I came due while others were still sorting out a clash
 RATES = {EARLY: 3.0, DUE: 7.0, CONTENDING: 0.38, BEHIND: 0.65}
 CONTENDING_DECAY = 0.05  # the number of rivals changes, so this weight must not harden
-BOUND = 14.0
+BOUND = 14.0  # of the log odds, so that a large crowd leaves a settled agent as sure as a small one
 FIRST_SPREAD = 0.05
 CROWD_RISE, CROWD_FALL, CROWD_BOUND = 0.28, 0.17, 6.0
 UNEASE, EASY_SILENCES = 0.7, 2  # each further silence makes an agent that is due this much keener
@@ -93,7 +93,7 @@ class EnsembleLearner:
         change = RATES[situation] * self._advantage(outcome)
         if situation == CONTENDING:
             change -= CONTENDING_DECAY * weight
-        self.weights[situation] = max(-BOUND, min(BOUND, weight + self.pace * change))
+        self.weights[situation] = max(-BOUND, min(BOUND + self.crowd, weight + self.pace * change))
 
     def _advantage(self, outcome: Outcome) -> float:
         """The worth of calling less the worth of waiting, as far as the step reveals both."""
