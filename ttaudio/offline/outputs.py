@@ -3,18 +3,21 @@
 import math
 import re
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import soundfile
 
 from ttaudio.errors import UserError
 from ttaudio.files import replacing
 from ttaudio.hearing.heard import Message
 from ttaudio.io.events import event_line
+from ttaudio.io.memory import write_memory
 from ttaudio.io.midi_out import MidiOut
 from ttaudio.io.notefile import NoteFile
 from ttaudio.io.refusals import refuse_outputs
@@ -70,36 +73,50 @@ def write(
         if kind != "FLAC":
             _need_room(draft[outputs.sound], rendition.frames * channels * SAMPLE_BYTES * (1 + len(stems)))
         plotted: list[dict[str, Any]] = []
-        try:
-            with ExitStack() as files:
-                mix, *stem_files = (
-                    files.enter_context(
-                        soundfile.SoundFile(draft[path], "w", setup.rate, channels, "PCM_24", format=kind)
-                    )
-                    for path in (outputs.sound, *stems.values())
-                )
-                log = files.enter_context(draft[outputs.events].open("w", encoding="utf-8")) if outputs.events else None
-                score = _Score(draft[outputs.midi], rendition) if outputs.midi else None
-                for block in rendition:
-                    for file, sound in zip((mix, *stem_files), (block.sound, *block.stems.values()), strict=True):
-                        file.write(sound)
-                    if log:
-                        log.writelines(map(event_line, block.events))
-                    if score:
-                        score.add(block)
-                    if outputs.plot:
-                        plotted += (event for event in block.events if event["type"] in PLOTTED)
-                    done(len(block.sound))
-        except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts that a write was whole
-            raise UserError(f"Cannot write {outputs.sound}. Choose an ordinary file on a disk with room.") from error
+        with ExitStack() as files:
+            takes = [draft[path] for path in (outputs.sound, *stems.values())]
+            record = files.enter_context(_recorder(takes, outputs.sound, setup.rate, channels, kind))
+            log = files.enter_context(draft[outputs.events].open("w", encoding="utf-8")) if outputs.events else None
+            score = _Score(draft[outputs.midi], rendition) if outputs.midi else None
+            for block in rendition:
+                record([block.sound, *block.stems.values()])
+                if log:
+                    log.writelines(map(event_line, block.events))
+                if score:
+                    score.add(block)
+                if outputs.plot:
+                    plotted += (event for event in block.events if event["type"] in PLOTTED)
+                done(len(block.sound))
         if outputs.plot:
             from ttaudio.io.plot import plot_take  # matplotlib is slow to import
 
             plot_take(draft[outputs.sound], plotted, draft[outputs.plot], outputs.sound.stem)
         if outputs.memory:
-            from ttaudio.io.memory import write_memory
-
             write_memory(draft[outputs.memory], rendition.engine.memory())
+
+
+@contextmanager
+def _recorder(
+    paths: list[Path], name: Path, rate: int, channels: int, kind: str
+) -> Iterator[Callable[[list[np.ndarray]], None]]:
+    """Yields a function that appends a block to each file. They are encoded while the next block is computed."""
+    pending: list[Future] = []
+
+    def record(sounds: list[np.ndarray]) -> None:
+        while pending:
+            pending.pop().result()
+        pending.extend(worker.submit(file.write, sound.copy()) for file, sound in zip(files, sounds, strict=False))
+
+    try:
+        with ExitStack() as stack:
+            files = [
+                stack.enter_context(soundfile.SoundFile(p, "w", rate, channels, "PCM_24", format=kind)) for p in paths
+            ]
+            worker = stack.enter_context(ThreadPoolExecutor(1))
+            yield record
+            record([])
+    except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts that a write was whole
+        raise UserError(f"Cannot write {name}. Choose an ordinary file on a disk with room.") from error
 
 
 def _need_room(path: Path, size: int) -> None:
