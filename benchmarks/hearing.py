@@ -124,21 +124,21 @@ def echo_line(name: str, take: Take, rng: np.random.Generator) -> str:
 
 
 def cost_line(name: str, microphone: np.ndarray, played: np.ndarray | None) -> str:
-    """Each block's least time in three runs, which leaves out the system's interruptions."""
+    """Processor time. Each block's least in three runs leaves out what other programs did to the caches."""
     runs = []
     for _ in range(3):
         listener = Listener(RATE, microphone.shape[1], speakers=0 if played is None else played.shape[1])
         runs.append([])
         outputs = blocks(microphone if played is None else played)
         for block, output in zip(blocks(microphone), outputs, strict=True):
-            began = time.perf_counter()
+            began = time.thread_time()
             listener.hear(block, None if played is None else output)
-            runs[-1].append(time.perf_counter() - began)
+            runs[-1].append(time.thread_time() - began)
     shares = np.array(runs) * RATE / BLOCK
     least = shares.min(axis=0)
     return (
         f"cost, {name}: mean {least.mean():.1%} of a block, worst {least.max():.1%}; "
-        f"with interruptions {shares.mean():.1%} and {shares.max():.1%}"
+        f"over all runs {shares.mean():.1%} and {shares.max():.1%}"
     )
 
 

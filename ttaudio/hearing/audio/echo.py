@@ -7,7 +7,7 @@ from ttaudio.hearing.audio.hops import HOP_SECONDS
 from ttaudio.hearing.audio.spectrum import BINS, Spectrum
 
 HOLD = 10 ** (-20 * HOP_SECONDS / 10)  # 20 dB a second: slower than a hall fades, which covers the latency too
-LEAK_MARGIN, NOVELTY_MARGIN = 8.0, 3.0
+LEAK_MARGIN, NOVELTY_MARGIN = 10.0, 4.0
 DISTORTION = 1e-5  # of the echo's whole power, in every bin
 DOUBT_PER_LEAK = 0.3  # a leak that grows makes the canceller learn again
 

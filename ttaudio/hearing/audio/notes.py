@@ -135,9 +135,8 @@ class Notes:
         if attack and (is_new or step == inf or attack.restrikes):
             return STRUCK_EVIDENCE / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
         if is_new and frame.level > self._level - SHADOW:
-            return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (
-                1 + ((VIBRATO + self.note.vibrato) / step) ** 2
-            )
+            smallness = ((VIBRATO + self.note.vibrato) / step) ** 2
+            return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (1 + smallness)
         return inf
 
     def _stroke(self, now: float, frame: Frame) -> Heard | None:
