@@ -3,11 +3,13 @@
 import numpy as np
 
 from ttaudio.hearing.audio import canceller, leak
-from ttaudio.hearing.audio.hops import HOP_SECONDS
+from ttaudio.hearing.audio.hops import HOP_SECONDS, hops
 from ttaudio.hearing.audio.spectrum import BINS, Spectrum
 
 HOLD = 10 ** (-20 * HOP_SECONDS / 10)  # 20 dB a second: slower than a hall fades, which covers the latency too
 LEAK_MARGIN, NOVELTY_MARGIN = 10.0, 4.0
+# In a room that has been empty this long, a sound just over the bound is far likelier to be ours than a visitor's.
+EMPTY, EMPTY_MARGIN = hops(20), 4.0
 DISTORTION = 1e-5  # of the echo's whole power, in every bin
 DOUBT_PER_LEAK = 0.3  # a leak that grows makes the canceller learn again
 
@@ -29,7 +31,7 @@ class Echo:
         self._spectrum = Spectrum(1 + speakers)  # the microphone first
         self._played, self._novel = np.zeros((2, BINS), np.float32)
         self._doubt = np.ones((speakers, BINS), np.float32)
-        self._hops = 0
+        self._hops = self._last_somebody = 0
 
     def cancel(self, microphone: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         self._spectrum.push(np.concatenate([microphone[None], speakers]))
@@ -52,4 +54,8 @@ class Echo:
         if self._hops % leak.EVERY == 0:
             self._leak.measure(played, microphone, error, left, somebody=somebody)
         bound = LEAK_MARGIN * self._leak.leak * played + NOVELTY_MARGIN * self._leak.coupling * self._novel
+        if somebody:
+            self._last_somebody = self._hops
+        elif self._hops - self._last_somebody > EMPTY:
+            bound *= EMPTY_MARGIN
         return left, bound + DISTORTION * self._leak.overall * float(played.sum())
