@@ -39,6 +39,7 @@ def test_a_mistake_names_the_file_the_key_and_a_value_that_works(tmp_path, table
     ("text", "said"),
     [
         ("", "version is missing. Try version = 1"),
+        ("version = 1\nlearning = {learner = 'paper', identification = 'acquired'}", 'identification = "given"'),
         ("version = 2", "later ttaudio"),
         ("version = 1\n[clock]\ntempoo = 90", "Did you mean tempo?"),
         ("version = 1\n[choirs.a]\nPatch = 'bell'", "Did you mean patch?"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import ceil
 from typing import Any
 
-from ttaudio.hearing.beat import BeatFollower
+from ttaudio.hearing.beat import CONFIDENT, BeatFollower
 from ttaudio.hearing.heard import Heard
 from ttaudio.hearing.key import KeyFinder
 from ttaudio.music.choir import Choir
@@ -25,7 +25,6 @@ from ttaudio.turns.group import PLAIN
 
 Event = dict[str, Any]
 MANNERS: dict[str, type[Manner]] = {"join": Manner, "converse": Conversation, "interlock": Interlock}
-SURE_OF_BEAT = 0.5
 ENTRIES = 6  # a choir comes or goes over about this many beats, or one member a beat
 ORDER_RATE = 0.05
 OVERHEARING_LAG = 0.05  # seconds; longer than a block, so that what the agents hear does not depend on its size
@@ -153,7 +152,7 @@ class Piece:
     def _beat(self, now: float) -> None:
         clock = self.clock
         pulse = self._follower.pulse(now) if self.following and not clock.synced(now) else None
-        followed = bool(pulse and pulse.confidence >= SURE_OF_BEAT and self.company) and not self.manner.keeps_time
+        followed = bool(pulse and pulse.confidence >= CONFIDENT and self.company) and not self.manner.keeps_time
         if pulse and followed:
             clock.follow(pulse.time, pulse.period)
         clock.set_speed(self.form.speed(now), held=followed or self.manner.keeps_time)

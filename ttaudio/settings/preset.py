@@ -101,6 +101,12 @@ class Learning(Table):
     """Distance at which a call is heard half the time; the stage's radius is 1. Without it, all calls are heard."""
     paper: Paper = Paper()
 
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.learner == "paper" and self.identification != "given":
+            raise ValueError('the paper\'s agents must be told who is who. Use identification = "given"')
+        return self
+
     @property
     def learns_when_held(self) -> bool:
         return self.learner == "paper" and self.paper.every_step
