@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import signal
 import socket
 import subprocess
@@ -131,6 +130,5 @@ def test_the_service_passes_systemds_own_check(tmp_path, cli):
     assert r'"gallery" "duet" "--device" "My \"USB\" 100%%" "--mic"' in unit
     assert f'"XDG_STATE_HOME={state_folder().parent}"' in unit
     (tmp_path / "ttaudio.service").write_text(unit)
-    if shutil.which("systemd-analyze"):
-        checked = subprocess.run(["systemd-analyze", "verify", "./ttaudio.service"], cwd=tmp_path, capture_output=True)
-        assert checked.returncode == 0, checked.stderr
+    checked = subprocess.run(["systemd-analyze", "verify", "./ttaudio.service"], cwd=tmp_path, capture_output=True)
+    assert checked.returncode == 0, checked.stderr
