@@ -1,6 +1,9 @@
 """Listening to a whole signal at once."""
 
-from benchmarks._microphone import RATE, note, scene
+import numpy as np
+
+from benchmarks._microphone import RATE, clock, note, scene
+from tests.sounds import hz
 from ttaudio.hearing.listener import Listener
 
 
@@ -15,6 +18,11 @@ def tune(keys, instrument="voice", start=0.5):
     """A note every 0.6 s."""
     notes = [(start + 0.6 * index, note(key, 0.4, instrument)) for index, key in enumerate(keys)]
     return scene(start + 0.6 * len(keys) + 0.5, notes)
+
+
+def whistle(pitch, seconds):
+    time = clock(seconds)
+    return 0.3 * np.sin(2 * np.pi * hz(pitch) * time) * np.minimum(1, np.minimum(time, seconds - time) / 0.03)
 
 
 def of(kind, heard):

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks._microphone import INSTRUMENTS, RATE, clap, clock, glide, note, room, scene, talk, through, with_hiss
-from tests.microphone import hear, kinds, of, pitches, tune
+from tests.microphone import hear, kinds, of, pitches, tune, whistle
 from ttaudio.hearing.listener import Listener
 
 TUNE = [48, 67, 55, 79, 60, 72]
@@ -180,3 +180,8 @@ def test_the_display_shows_the_level_and_the_sounding_pitch():
     assert (listener.level, listener.pitch) == (pytest.approx(-20, abs=1.5), pytest.approx(69, abs=0.1))
     listener.hear(np.zeros((2 * RATE, 1)))
     assert (listener.level, listener.pitch) == (-120, None)
+
+
+@pytest.mark.parametrize("pitch", [45, 57, 64])
+def test_a_pure_tone_that_fades_in_is_in_tune(pitch):
+    assert of("call", hear(scene(1, [(0.5, whistle(pitch, 0.4))])))[0].pitch == pytest.approx(pitch, abs=0.06)

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import feedback
 from benchmarks._microphone import RATE, SPEAKERS, Loop, note, rms, room, scene, through, with_hiss
-from tests.microphone import hear, of, pitches, tune
+from tests.microphone import hear, of, pitches, tune, whistle
 from ttaudio.engine import Engine, Setup
 from ttaudio.hearing.audio.canceller import BINS, Canceller
 from ttaudio.hearing.audio.hops import HOP
@@ -81,3 +81,10 @@ def test_a_singer_is_heard_in_the_closed_loop():
     with closing(Engine(load_preset("forest"), Setup(block=feedback.BLOCK, inputs=1, echo=SPEAKERS))) as engine:
         events = list(Loop(engine, 1.0, 0).events(9, tune(TUNE, start=6)))
     assert [round(event["pitch"]) for event in events if event["type"] == "call" and event["human"]] == TUNE
+
+
+@pytest.mark.parametrize("start", [2.5, 2.9, 3.3, 3.7])
+def test_a_path_wrongly_learned_from_a_gated_microphone_does_not_bend_the_pitch(start):
+    person = scene(11, [(start + 3 * turn, whistle(64, 1.5)) for turn in range(3)])
+    heard = [call.pitch for call in of("call", hear(person, agents(11, keys=(62, 64, 66, 74))))]
+    assert heard[-2:] == pytest.approx([64, 64], abs=0.1)

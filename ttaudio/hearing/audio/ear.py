@@ -61,9 +61,11 @@ class Ear:
             self._notes.abandon()
             return Frame()
         self._awake = True
-        power = self._spectrum.power()[0]
-        power, echo = self._echo.residue(power, self._notes.sounding) if self._echo else (power, None)
-        return self._frames.measure(self._spectrum.samples[0], power, echo, somebody=somebody, sensitivity=sensitivity)
+        samples, power, echo = self._spectrum.samples[0], self._spectrum.power()[0], None
+        if self._echo:
+            samples = self._echo.clearer(samples)
+            power, echo = self._echo.residue(power, self._notes.sounding)
+        return self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
 
     def _is_fault(self) -> bool:
         """Zeros from a microphone are a dropout or the end of a file: not a click, and not how quiet the room is."""

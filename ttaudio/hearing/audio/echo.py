@@ -12,6 +12,7 @@ LEAK_MARGIN, NOVELTY_MARGIN = 10.0, 4.0
 EMPTY, EMPTY_MARGIN = hops(20), 4.0
 DISTORTION = 1e-5  # of the echo's whole power, in every bin
 DOUBT_PER_LEAK = 0.3  # a leak that grows makes the canceller learn again
+COMPARED, WORTHWHILE = 512, 1.1  # samples, and the ratio of their powers
 
 _FINER = (canceller.BINS - 1) // (BINS - 1)
 _EDGES = np.maximum(0, _FINER * np.arange(BINS) - _FINER // 2)
@@ -41,6 +42,12 @@ class Echo:
             doubt = self._canceller.adapt(coupling, DOUBT_PER_LEAK * self._leak.leak[_COARSER] / coupling)
             self._doubt[:] = np.add.reduceat(doubt, _EDGES, axis=1) / _FINER
         return error
+
+    def clearer(self, error: np.ndarray) -> np.ndarray:
+        """The latest samples of `error`, or of the microphone if cancelling gained nothing: a wrong path adds tones."""
+        microphone = self._spectrum.samples[0]
+        before, after = microphone[-COMPARED:], error[-COMPARED:]
+        return error if before @ before > WORTHWHILE * (after @ after) else microphone
 
     def residue(self, error: np.ndarray, somebody: bool) -> tuple[np.ndarray, np.ndarray]:
         """From the power spectrum of what `cancel` left: a better one, and the most of it that can be echo."""

@@ -18,6 +18,7 @@ AGREEMENT = 0.25  # semitones
 YIN_LEAST, YIN_GAIN = 0.45, 0.85
 CORRELATION_LEAST, CORRELATION_GAIN = 0.2, 1.9
 SIEVE_LEAST, SIEVE_GAIN = 0.16, 2.1
+YIN_SURE, SAME_NOTE = 0.38, 0.5  # the weight of a clarity of 0.9, and semitones
 
 _STEP = 1 / 6
 _BINS = int(np.searchsorted(HERTZ, TOP))
@@ -47,7 +48,8 @@ class Pitch:
         """`present` is the power over the background; `new` is the part of it that no earlier note explains."""
         present, new = present[:_BINS] ** COMPRESSION, new[:_BINS] ** COMPRESSION
         blend = new + OLD_SHARE * present
-        votes = [self._by_yin(samples), _by_correlation(blend), self._by_sieve(blend)]  # the most exact first
+        exact, sureness = by_yin = self._by_yin(samples)
+        votes = [by_yin, _by_correlation(blend), self._by_sieve(blend)]  # the most exact first
         votes = [(pitch, weight) for pitch, weight in votes if weight > 0 and LOWEST < pitch < HIGHEST - _STEP]
         if not votes:
             return Estimate()
@@ -55,6 +57,8 @@ class Pitch:
         support = max(supports)
         pitch = votes[supports.index(support)][0]
         teeth = self._teeth[round((pitch - LOWEST) / _STEP)]
+        if sureness > YIN_SURE and abs(exact - pitch) < SAME_NOTE:
+            pitch = exact  # taking out noise and echo skews the spectrum's peaks, but leaves the wave alone
         novelty = float(teeth @ new) / (float(teeth @ present) + 1e-12)
         return Estimate(pitch + self._sharp, support, max(0, 2 * support - sum(w for _, w in votes)), novelty)
 
