@@ -31,6 +31,12 @@ def alive(pid):
     return False
 
 
+def read_events(path, kind=None, **fields):
+    """Those of a log that may be growing."""
+    events = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
+    return [event for event in events if kind in (None, event["type"]) and fields.items() <= event.items()]
+
+
 class Show:
     """Plays a small piece in `folder` unless given another. Leaving the `with` block stops it."""
 
@@ -83,9 +89,7 @@ class Show:
         return self.until(lambda: wanted.items() <= (status := self.status()).items() and status)
 
     def events(self, kind=None, **fields):
-        path = self.folder / "events.jsonl"
-        events = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
-        return [event for event in events if kind in (None, event["type"]) and fields.items() <= event.items()]
+        return read_events(self.folder / "events.jsonl", kind, **fields)
 
     def sees(self, kind, **fields):
         return self.until(lambda: self.events(kind, **fields))

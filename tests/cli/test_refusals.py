@@ -7,14 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ttaudio.io.recording import Recording
+from tests.takes import opening
+from ttaudio.io.recording import Played, Recording
 
 
 @pytest.fixture
 def files(tmp_path):
     """A recorded take, and some awkward names. Afterwards all must be as it was."""
-    take = Recording(tmp_path / "take.wav", 8000, {"preset": "duet", "seed": 1, "delay": 0})
-    take.append(np.zeros((800, 2)), np.zeros((800, 1)), [], [])
+    for name, inputs in ("take.wav", True), ("deaf.wav", False):
+        take = Recording(tmp_path / name, opening(inputs=1), inputs=inputs)
+        take.append([Played(np.zeros((800, 2)), np.zeros((800, 1)), [])], [])
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "alias").symlink_to("take.input.wav")
     (tmp_path / "flute.toml").write_text('version = 1\nchoirs.a.patch = "flute"')
@@ -51,6 +53,9 @@ def files(tmp_path):
         ("service --patches .", "marmoset.py, line 1"),
         ("service --venue ring.toml --outputs 1,2", "Give 8 outputs"),
         ("render --duration 1 -o new.wav --events /dev/full", "No space left"),
+        ("render -o new.wav --input deaf.wav", "--record-inputs"),
+        ("render -o new.wav --input take.wav --input take.wav", "Only one recorded take"),
+        ("render -o new.wav --input take.wav --events take.cues.jsonl", "recorded take"),
         ("play --midi --learn mute", "--learn mute=3"),
         ("service --midi --learn pause", "every boot"),
         ("service --osc-allow 127.0.0.1", "Add --osc-in"),

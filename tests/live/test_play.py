@@ -1,6 +1,5 @@
 """`play` on a real JACK server."""
 
-import json
 import os
 import signal
 
@@ -9,8 +8,7 @@ import pytest
 import soundfile
 
 from tests.jack import Jack, jack, until  # noqa: F401
-from tests.show import Show, alive
-from ttaudio.io.recording import recorded_take
+from tests.show import Show, alive, read_events
 
 TONE = ("jack_metro", "-n", "singer", "-b", 20, "-f", 330, "-D", 1500, "-A", 0.3, "-a", 2, "-d", 2)
 
@@ -33,8 +31,7 @@ def test_it_plays_what_render_does_on_the_chosen_outputs_at_the_cards_rate(tmp_p
             assert show.process.wait(60) == 0
     assert list(heard.any(axis=0)) == [False, False, True, True]
     cli("render", "piece.toml", "--duration", 6, "--seed", 5, "--rate", 44_100, "-o", "r.wav", "--events", "r.jsonl")
-    rendered = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
-    assert show.events("call") == [event for event in rendered if event["type"] == "call"] != []
+    assert show.events("call") == read_events(tmp_path / "r.jsonl", "call") != []
     played, expected = (soundfile.read(tmp_path / name)[0] for name in ("take.wav", "r.wav"))
     assert np.allclose(played[: len(expected)], expected, atol=1e-3)
 
@@ -47,11 +44,9 @@ def test_a_tone_at_the_input_is_a_person_and_can_be_replayed(tmp_path, jack, cli
         assert agents_held_back(show)
         assert show.events("call", human=True)[-1]["pitch"] == pytest.approx(64, abs=0.5)
         show.reaches(dead_microphone=False)
-    assert recorded_take(tmp_path / "take.wav").inputs == (tmp_path / "take.input.wav",)
-    cli("render", "piece.toml", "--input", "take.wav", "-o", "again.wav", "--events", "again.jsonl")
-    again = [event for line in (tmp_path / "again.jsonl").open() if (event := json.loads(line))["type"] == "call"]
-    heard = [call["time"] for call in show.events("call", human=True)]
-    assert [call["time"] for call in again if call["human"]] == pytest.approx(heard, abs=0.01)
+    cli("render", "--input", "take.wav", "-o", "again.wav", "--events", "again.jsonl")
+    played, again = (read_events(tmp_path / name, "call") for name in ("take.events.jsonl", "again.jsonl"))
+    assert again == [pytest.approx(call, abs=0.011) for call in played]  # the last digit of a pitch may differ
 
 
 def test_a_note_at_the_port_is_a_person(tmp_path, jack):  # noqa: F811

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ttaudio.controls import CONTROLS
+from ttaudio.io.cues import Cue
 
 
 class Choices:
@@ -24,6 +25,11 @@ class Choices:
         """The agents were the old piece's."""
         self._added, self._muted = 0, []
 
-    def controls(self) -> list[tuple[str, float | None]]:
+    def cues(self, fade_in: float = 0, **values: float) -> list[Cue]:
+        """What sets a new engine the same way, but for these `values`."""
         resized = [("add" if self._added > 0 else "remove", None)] * abs(self._added)
-        return [*self.values.items(), *resized, *(("mute", number) for number in self._muted)]
+        moves = [*(self.values | values).items(), *resized, *(("mute", number) for number in self._muted)]
+        cues: list[Cue] = [("control", name, value) for name, value in moves]
+        if cues or fade_in:  # a volume that was set must hold from the first sample
+            cues += [("fade", 0, 0), ("fade", 1, fade_in)]
+        return cues

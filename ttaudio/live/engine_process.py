@@ -10,7 +10,9 @@ import numpy as np
 
 from ttaudio.engine import Engine, Setup
 from ttaudio.io import devices
+from ttaudio.io.cues import follow
 from ttaudio.io.devices import DeviceError, NoSoundCard, Route
+from ttaudio.io.recording import Conditions
 from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
 from ttaudio.live.plan import Job, UnusableMemory
 from ttaudio.live.player import Player, held_blocks
@@ -49,7 +51,8 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
         stream.start()
     else:
         threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
-    parent.send("started", stream and output.name, microphone and microphone.name, setup.rate, player.latency, held)
+    conditions = Conditions.of(setup, delay=(1 + held) * setup.block)
+    parent.send("started", stream and output.name, microphone and microphone.name, player.latency, conditions)
     try:
         _relay(parent, player, engine)
     except Orphaned:
@@ -119,11 +122,7 @@ def _engine(job: Job, setup: Setup) -> Engine:
             raise
         Engine(job.preset, setup)  # raises again unless the memory is to blame
         raise UnusableMemory(str(error)) from error
-    for name, value in job.controls:
-        engine.control(name, value)
-    if job.fade_in or job.controls:  # a volume that was set must hold from the first sample
-        engine.fade(0, 0)
-        engine.fade(1, job.fade_in)
+    follow(engine, job.cues)
     return engine
 
 

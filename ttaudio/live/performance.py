@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ttaudio.controls import CONTROLS, checked
 from ttaudio.errors import UserError
 from ttaudio.io.devices import RATE, DeviceError
 from ttaudio.io.osc import OscIn
+from ttaudio.io.recording import Conditions, Opening, Played
 from ttaudio.live import systemd
 from ttaudio.live.archive import Archive
 from ttaudio.live.choices import Choices
@@ -63,7 +65,8 @@ class Performance:
         self._recording = bool(plan.record)
         self._playing = self._cued = 0  # places in the set list
         self._lives = 0
-        self._delay = 0  # frames from a block's making to its comparison with the microphone
+        self._job: Job  # the latest
+        self._conditions: Conditions
         self._began = self._offset = 0.0
         self._open = not plan.unattended or is_open(plan.venue.hours, time.time())
         self._finished = self._interrupted = self._device_was_lost = False
@@ -163,7 +166,7 @@ class Performance:
             self._woken.clear()
             if self._open:
                 self._finished = self._interrupted = False
-                outcome = await self.engine.run(self._job())
+                outcome = await self.engine.run(self._next_job())
                 self._engine_ended(outcome)
                 if self._finished and not self._interrupted and (self.plan.duration or not self.plan.unattended):
                     return
@@ -195,14 +198,14 @@ class Performance:
         self.engine.send("stop", fade)
         self._woken.set()
 
-    def _job(self) -> Job:
+    def _next_job(self) -> Job:
         plan = self.plan
         if self._cued != self._playing:
             self._change_preset()
         if self.rig.link:
             self._choices.values.pop("tempo", None)  # the session has its own
         elapsed = time.monotonic() - self._began if self._lives else 0
-        return Job(
+        self._job = Job(
             preset=self.preset,
             venue=self._venue,
             seed=plan.seed + self._lives,
@@ -212,10 +215,10 @@ class Performance:
             patient=plan.unattended or self._lives > 0,
             needs_card=plan.unattended,
             memory=self._archive.memory,
-            controls=self._choices.controls(),
-            fade_in=self._fade_in,
+            cues=self._choices.cues(self._fade_in),
             streaming=self._recording,
         )
+        return self._job
 
     def _change_preset(self) -> None:
         try:
@@ -233,9 +236,9 @@ class Performance:
                 self.health.report("engine", f"Waiting for the sound card. {error}")
             case "speakerless", error:
                 log.warning("%s Until then, the page is the loudspeaker.", error)
-            case "started", card, microphone, rate, latency, held:
-                self._delay = (1 + held) * self._venue.audio.block
-                self._engine_started(card, microphone, rate, latency)
+            case "started", card, microphone, latency, conditions:
+                self._conditions = conditions
+                self._engine_started(card, microphone, conditions.rate, latency)
             case "report", state, loads, dropouts, dead_microphone, problems:
                 state["time"] += self._offset
                 state["controls"]["record"] = float(self._recording)
@@ -249,9 +252,9 @@ class Performance:
                 for event in events:
                     self.rig.pass_on(origin, event)
                     self._publish(shifted(event, self._offset))
-            case "block", start, mix, microphone, notes:
+            case "block", start, mix, microphone, cues:
                 if self._recorder:
-                    self._recorder.block(start, mix, microphone, notes)
+                    self._recorder.block(start, Played(mix, microphone, cues))
                 for listener in list(self._listeners):
                     listener(mix)
             case "memory", memory:
@@ -317,12 +320,23 @@ class Performance:
 
     def _begin_take(self) -> None:
         if self._recording:
-            plan = self.plan
-            about = {"preset": self._name, "seed": plan.seed + self._lives - 1, "delay": self._delay}
-            self._recorder = Recorder(
-                plan.record or TAKE, self._archive.disk, self.rate, about, inputs=plan.record_inputs
-            )
+            path = self.plan.record or TAKE
+            self._recorder = Recorder(path, self._archive.disk, self._opening, inputs=self.plan.record_inputs)
         self._stream()
+
+    def _opening(self, time: float) -> Opening:
+        """A take that begins after its engine did has the settings and the memory, but not the rest of its state."""
+        opening = Opening(self._name, self.preset, self._conditions, self._job.memory, self._job.cues)
+        if not time:
+            return opening
+        duration = self._conditions.duration
+        drifting = {name: value for name, value in self.state["controls"].items() if name in ("tempo", "key")}
+        return replace(
+            opening,
+            conditions=self._conditions.model_copy(update={"duration": duration and duration - time}),
+            memory=self._archive.memory,
+            cues=self._choices.cues(**drifting),
+        )
 
     def _end_take(self) -> None:
         if self._recorder:

@@ -9,6 +9,7 @@ from platformdirs import user_state_path
 from ttaudio.errors import UserError
 from ttaudio.files import refuse_overlap
 from ttaudio.io.controllers import check_target
+from ttaudio.io.cues import Cue
 from ttaudio.io.devices import fixed_count
 from ttaudio.io.recording import take_files
 from ttaudio.io.refusals import refuse_name, refuse_outputs, refuse_unwritable
@@ -80,6 +81,5 @@ class Job:
     patient: bool  # wait for a missing device
     needs_card: bool  # never run on a timer instead
     memory: dict[str, Any] | None = None
-    controls: list[tuple[str, float | None]] = field(default_factory=list)  # applied before the first block
-    fade_in: float = 0
+    cues: list[Cue] = field(default_factory=list)  # followed before the first block
     streaming: bool = False  # send the blocks from the first

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ttaudio.engine import Engine, Setup
-from ttaudio.hearing.heard import Message
+from ttaudio.io.cues import Cue, follow
 from ttaudio.io.devices import Route
 from ttaudio.io.drift import Bridge
 from ttaudio.live.channel import Wire
@@ -41,6 +41,7 @@ class Player:
         self.latency = 0.0  # from a callback until its first sample is heard
         self._engine, self._setup = engine, setup
         self._midi, self._far_microphone = wires
+        self._has_midi = setup.venue.midi.input is not None or setup.venue.midi.output is not None
         self._outputs = output.columns
         self._inputs = microphone.columns if microphone else None
         self._bridge: Bridge | None = None
@@ -51,7 +52,6 @@ class Player:
         self._no_input = np.zeros((setup.block, setup.inputs), np.float32)
         self._played = np.zeros((setup.block, len(output.channels)), np.float32)
         self._held = deque([self._played] * held_blocks(setup.venue, self._period))
-        self._messages: list[Message] = []
         self._streaming = False
         self._loads: list[float] = []
         self._dropouts = 0
@@ -79,45 +79,44 @@ class Player:
     def playback(self, output: np.ndarray, frames: int, times: Any, status: Any) -> None:
         self.duplex(None, output, frames, times, status)
 
-    def obey(self, *message: Any) -> None:
-        match message:
-            case "control", name, value:
-                self._engine.control(name, value)
-            case "note", stamp, data, port:
-                # A block's delay for every note keeps the spacing between them.
-                late = min(max(stamp - self._origin + self._period - self.time, 0), self._period * 0.999)
-                self._messages.append(Message(self.time + late, data, port))
-            case "sent", stamp, data:
-                self._engine.sent(Message(stamp - self._origin, data))
-            case "sync", stamp, beat, tempo:
-                behind = self._setup.venue.latency.sync
-                self._engine.sync(beat=beat, time=stamp + behind - self._origin - self.latency, tempo=tempo)
-            case "stream", wanted:
-                self._streaming = wanted
-            case "stop", seconds:
-                self._engine.fade_out(seconds)
+    def _cues(self) -> list[Cue]:
+        orders = [self.orders.popleft() for _ in range(min(len(self.orders), ORDERS_PER_BLOCK))]
+        if self._has_midi:
+            orders += self._midi.receive(ORDERS_PER_BLOCK)
+        cues: list[Cue] = []
+        start = self._origin + self.time
+        for order in orders:
+            match order:
+                case "note", stamp, data, port:
+                    # A block's delay for every note keeps the spacing between them.
+                    late = min(max(stamp - start + self._period, 0), self._period * 0.999)
+                    cues.append(("note", late, data.hex(), port))
+                case "sent", stamp, data:
+                    cues.append(("sent", stamp - start, data.hex()))
+                case "sync", stamp, beat, tempo:
+                    cues.append(("sync", stamp + self._setup.venue.latency.sync - start - self.latency, beat, tempo))
+                case "stream", wanted:
+                    self._streaming = wanted
+                case _:
+                    cues.append(order)
+        return cues
 
     def _block(self, captured: np.ndarray | None, stamp: float) -> np.ndarray:
         # A callback can be late but never early, so the earliest of the recent ones tells the true time.
         self._origins.append(stamp - self.time)
         self._origin = min(self._origins)
-        for _ in range(min(len(self.orders), ORDERS_PER_BLOCK)):
-            self.obey(*self.orders.popleft())
-        midi = self._setup.venue.midi
-        if midi.input is not None or midi.output is not None:
-            for order in self._midi.receive(ORDERS_PER_BLOCK):
-                self.obey(*order)
+        cues = self._cues()
+        messages = follow(self._engine, cues)
         microphone = self._microphone(captured, stamp)
-        messages, self._messages = sorted(self._messages, key=lambda message: message.time), []
         start = self.time
         mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
         self._held.append(mix := mix.copy())
         self._played = self._held.popleft()
         if self._streaming:
-            self.results.append(("block", start, mix, microphone, messages))
+            self.results.append(("block", start, mix, microphone, cues))
         if events:
             self.results.append(("events", self._origin + self.latency, events))
-            if midi.output is not None:
+            if self._setup.venue.midi.output is not None:
                 self._midi.send(self._origin + self.latency, events)
         self._report()
         return self._played

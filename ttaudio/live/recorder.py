@@ -1,14 +1,15 @@
 """Gathers blocks and events into takes, and hands them to the disk a second at a time."""
 
 import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from soundfile import SoundFileError
 
-from ttaudio.hearing.heard import Message
-from ttaudio.io.recording import Recording
+from ttaudio.errors import UserError
+from ttaudio.io.recording import Opening, Played, Recording
 from ttaudio.live.disk import Disk
 
 log = logging.getLogger(__name__)
@@ -22,49 +23,48 @@ def shifted(event: dict[str, Any], seconds: float) -> dict[str, Any]:
     return event | {key: round(event[key] + seconds, 6) for key in ("time", "known_at")}
 
 
-class Recorder:
-    """One take. When its files are full it goes on in the next."""
+@dataclass
+class _Second:
+    time: float
+    opening: Opening  # in case a take begins with it
+    blocks: list[Played] = field(default_factory=list)
+    events: list[dict] = field(default_factory=list)
 
-    def __init__(self, path: Path, disk: Disk, rate: int, about: dict[str, Any], *, inputs: bool) -> None:
-        self._path, self._disk, self._rate, self._about, self._inputs = path, disk, rate, about, inputs
-        self._blocks: list[tuple[float, np.ndarray, np.ndarray | None, list[Message]]] = []
-        self._events: list[dict] = []
+
+class Recorder:
+    """One take. When its files are full it goes on in the next. `opening` tells how things stand at a time."""
+
+    def __init__(self, path: Path, disk: Disk, opening: Callable[[float], Opening], *, inputs: bool) -> None:
+        self._path, self._disk, self._opening, self._inputs = path, disk, opening, inputs
+        self._second: _Second | None = None
         self._recording: Recording | None = None  # from here on they belong to the disk's thread
         self._failure: Exception | None = None
         self._start = self._failed = 0.0
 
-    def block(self, time: float, mix: np.ndarray, microphone: np.ndarray | None, notes: list[Message]) -> None:
-        if len(self._blocks) * len(mix) >= self._rate:
+    def block(self, time: float, block: Played) -> None:
+        if self._second and time >= self._second.time + 1:
             self.flush()
-        self._blocks.append((time, mix, microphone, notes) if self._inputs else (time, mix, None, []))
+        self._second = self._second or _Second(time, self._opening(time))
+        self._second.blocks.append(block)
 
     def events(self, events: list[dict]) -> None:
-        if self._blocks:
-            self._events += events
+        if self._second:
+            self._second.events += events
 
     def flush(self) -> None:
-        if self._blocks:
-            self._disk.write("the recording", self._write, self._blocks, self._events)
-            self._blocks, self._events = [], []
+        if self._second:
+            self._disk.write("the recording", self._write, self._second)
+            self._second = None
 
-    def _write(self, blocks: list[tuple], events: list[dict]) -> None:
+    def _write(self, second: _Second) -> None:
         """After a failure a new take begins, but not so soon that a full disk is littered with empty ones."""
-        if self._failure and blocks[0][0] < self._failed + RETRY:
+        if self._failure and second.time < self._failed + RETRY:
             raise self._failure.with_traceback(None)
         try:
-            self._append(blocks, events)
-        except (OSError, SoundFileError) as error:
-            self._recording, self._failure, self._failed = None, error, blocks[0][0]
+            if self._recording is None or self._recording.full:
+                self._recording, self._start = Recording(self._path, second.opening, inputs=self._inputs), second.time
+                log.info("Recording to %s", self._recording.path)
+            self._recording.append(second.blocks, [shifted(event, -self._start) for event in second.events])
+        except (OSError, SoundFileError, UserError) as error:
+            self._recording, self._failure, self._failed = None, error, second.time
             raise
-
-    def _append(self, blocks: list[tuple], events: list[dict]) -> None:
-        times, mixes, microphones, notes = zip(*blocks, strict=True)
-        if self._recording is None or self._recording.full:
-            self._recording, self._start = Recording(self._path, self._rate, self._about), times[0]
-            log.info("Recording to %s", self._recording.path)
-        self._recording.append(
-            np.concatenate(mixes),
-            None if microphones[0] is None else np.concatenate(microphones),
-            [note._replace(time=note.time - self._start) for block in notes for note in block],
-            [shifted(event, -self._start) for event in events],
-        )

@@ -10,9 +10,10 @@ import numpy as np
 
 from ttaudio.engine import Engine, Setup
 from ttaudio.errors import UserError
-from ttaudio.io.recording import recorded_take
-from ttaudio.io.takes import Take, open_take
+from ttaudio.io.memory import read_memory
+from ttaudio.io.takes import open_take
 from ttaudio.music.piece import OVERHEARING_LAG
+from ttaudio.offline.replay import Replay, take_among
 from ttaudio.settings.preset import Preset
 from ttaudio.sound.synthesizer import FAST_BLOCK
 
@@ -45,26 +46,24 @@ class Rendition:
         if setup.duration is not None and not 0 < setup.duration < np.inf:
             raise UserError(f"The duration {setup.duration} is not a length of time. Try 60.")
         with ExitStack() as stack:
-            self._take = stack.enter_context(open_take(input_files(inputs), setup.rate))
+            recorded = take_among(inputs)
+            # A recorded take stands for its microphone. Its notes are among its cues.
+            heard = [recorded.microphone if recorded and path == recorded.mix else path for path in inputs]
+            self._take = stack.enter_context(open_take(list(filter(None, heard)), setup.rate))
             if mix_input and not self._take.channels:
                 raise UserError("There is no audio input to mix in. Give one with --input, or leave out --mix-input.")
-            # Only a recorded take has loudspeakers in its microphone, and a delay between the two.
-            recorded = next(filter(None, map(recorded_take, inputs)), None)
-            self._speakers: Take | None = None
-            if recorded and self._take.channels:
-                self._speakers = stack.enter_context(open_take([recorded.mix], setup.rate))
-                self._played = np.zeros((recorded.delay, self._speakers.channels), np.float32)
-            acoustic = preset.learning.identification == "acoustic"
-            duration = setup.duration or (self._take.duration + LAST_REPLY if inputs else preset.duration)
-            self.setup = replace(
-                setup,
-                block=min(1024, int(OVERHEARING_LAG * setup.rate)) if acoustic else FAST_BLOCK,
-                duration=duration,
-                brief_ending=bool(inputs),
-                inputs=self._take.channels,
-                echo=self._speakers.channels if self._speakers else 0,
-                venue=setup.venue if recorded else setup.venue.model_copy(update={"round_trip": 0.0}),
-            )
+            self._replay = Replay(recorded, setup, stack) if recorded else None
+            if self._replay:
+                setup, duration = self._replay.setup, self._replay.duration
+            else:
+                duration = setup.duration or (self._take.duration + LAST_REPLY if inputs else preset.duration)
+                dry = setup.venue.model_copy(update={"round_trip": 0.0})  # a file is not heard through a room
+                setup = replace(setup, block=FAST_BLOCK, duration=duration, brief_ending=bool(inputs), venue=dry)
+            if preset.learning.identification == "acoustic" and setup.block > OVERHEARING_LAG * setup.rate:
+                setup = replace(setup, block=min(1024, int(OVERHEARING_LAG * setup.rate)))
+            if memory is None and recorded and recorded.memory:
+                memory = read_memory(recorded.memory)
+            self.setup = replace(setup, inputs=self._take.channels)
             self.frames = max(1, round(duration * setup.rate))
             self.engine = Engine(preset, self.setup, memory)
             stack.callback(self.engine.close)
@@ -75,7 +74,11 @@ class Rendition:
         while (left := self.frames - engine.position) > 0:
             microphone, messages = self._take.read(block)
             add = microphone.mean(axis=1) if self._mix_input and microphone is not None else None
-            sound, events = engine.process(microphone, self._next_played(), messages, add=add)
+            speakers = None
+            if self._replay:
+                messages = sorted([*self._replay.cue(engine), *messages], key=lambda message: message.time)
+                speakers = self._replay.speakers(block)
+            sound, events = engine.process(microphone, speakers, messages, add=add)
             if engine.problems:
                 raise UserError(" ".join(engine.problems))
             stems = {name: stem[:left] for name, stem in engine.stems.items()}
@@ -86,16 +89,3 @@ class Rendition:
 
     def __exit__(self, *_: object) -> None:
         self._open.close()
-
-    def _next_played(self) -> np.ndarray | None:
-        mix = self._speakers.read(self.setup.block)[0] if self._speakers else None
-        if mix is None:
-            return None
-        played, self._played = np.split(np.concatenate([self._played, mix]), [len(mix)])
-        return played
-
-
-def input_files(inputs: Sequence[Path]) -> list[Path]:
-    """A recorded take stands for the inputs that were recorded with it."""
-    takes = zip(inputs, map(recorded_take, inputs), strict=True)
-    return [file for path, take in takes for file in (take.inputs if take else [path])]

@@ -1,0 +1,8 @@
+"""The beginning of a recorded take."""
+
+from ttaudio.io.recording import Conditions, Opening
+from ttaudio.settings.library import load_preset
+
+
+def opening(preset=None, **conditions):
+    return Opening("duet", preset or load_preset("duet"), Conditions(seed=4, rate=8000, block=200, **conditions))
