@@ -14,6 +14,8 @@ __all__ = list(_PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name not in _PUBLIC:
         raise AttributeError(f"module 'ttaudio' has no attribute {name!r}")
     return getattr(import_module(_PUBLIC[name]), name)

@@ -110,3 +110,11 @@ def test_a_choirs_name_cannot_leave_the_folder(tmp_path):
 @pytest.mark.parametrize(("text", "value"), [("90", 90), ("2m", 120), ("1:30", 90), ("1h 5min", 3900), (".5s", 0.5)])
 def test_durations(text, value):
     assert seconds(text) == value
+
+
+@pytest.mark.parametrize(
+    "options", [{"duration": "2m"}, {"inputs": [np.zeros(9)]}, {"agents": 2.5}, {"settings": ["clock.tempo=90"]}]
+)
+def test_from_python_an_argument_of_the_wrong_type_is_refused_by_name(options):
+    with pytest.raises(ttaudio.UserError, match=f"render: {next(iter(options))}"):
+        ttaudio.render(**options)

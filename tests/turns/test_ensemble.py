@@ -121,7 +121,32 @@ def test_whatever_it_hears_its_weights_stay_bounded_and_its_memory_returns(steps
     assert twin.memory() == learner.memory()
 
 
-@pytest.mark.parametrize("options", [{"agents": 0}, {"agents": 9999}, {"steps": -1}, {"miss": 2}, {"lerner": "paper"}])
-def test_bad_options_are_refused(options):
-    with pytest.raises(UserError):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"agents": 0},
+        {"agents": 9999},
+        {"steps": -1},
+        {"steps": "many"},
+        {"reflex": -1},
+        {"miss": 2},
+        {"lerner": "paper"},
+        {"paper": {"gain": 0.3}},
+        {"pace": 0.5, "learner": "paper"},
+    ],
+)
+def test_a_bad_option_is_refused_by_name(options):
+    with pytest.raises(UserError, match=next(iter(options))):
         simulate(**options)
+
+
+def test_a_whole_number_may_be_of_any_type():
+    assert np.array_equal(simulate(np.int64(3), 1e3, seed=1.0).calls, simulate(3, 1000, seed=1).calls)
+
+
+@pytest.mark.parametrize(("change", "numbers"), [("leave", [9]), ("leave", 1), ("join", [1]), ("join", [-1])])
+def test_an_impossible_change_of_members_is_refused(change, numbers):
+    simulation = Simulation(4)
+    with pytest.raises(UserError):
+        getattr(simulation, change)(numbers)
+    assert len(simulation.group.agents) == 4

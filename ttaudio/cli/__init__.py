@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+import ttaudio
 from ttaudio.cli import commands
 from ttaudio.errors import UserError
 
@@ -34,9 +35,7 @@ def build() -> typer.Typer:
 
 def _say_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print("ttaudio", version("ttaudio"))
+        print("ttaudio", ttaudio.__version__)
         raise typer.Exit
 
 

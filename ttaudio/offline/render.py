@@ -6,14 +6,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from ttaudio.engine import Setup
 from ttaudio.errors import UserError
 from ttaudio.offline.rendition import Rendition
 from ttaudio.settings.library import load_preset
+from ttaudio.settings.schema import Table, validate
 from ttaudio.settings.venue import load_venue
 
 MAX_SAMPLES = 2**31  # 8 GiB
+
+
+class Arguments(Table):
+    """Their types. Ranges are checked where they apply, as for the command line."""
+
+    preset: Path = Field(examples=["forest"])
+    duration: float | None = Field(examples=[60])
+    seed: int = Field(ge=0, examples=[1])
+    inputs: tuple[Path, ...] = Field(examples=[["me.wav"]])
+    agents: int | None = Field(examples=[8])
+    learning: bool = Field(examples=[True])
+    settings: dict[str, Any]
+    rate: int = Field(examples=[48_000])
+    venue: Path | None = Field(examples=["hall.toml"])
+    patches: Path | None = Field(examples=["my-patches"])
 
 
 @dataclass(frozen=True)
@@ -37,17 +54,18 @@ def render(
     patches: str | Path | None = None,
 ) -> Rendering:
     """Render a preset into memory. The options are those of `ttaudio render`; `settings` is `{"clock.tempo": 90}`."""
-    piece = load_preset(preset, agents=agents, settings=(settings or {}).items())
+    inputs, settings = [inputs] if isinstance(inputs, str | Path) else inputs, settings or {}
+    given = validate(Arguments, locals(), "render")
+    piece = load_preset(preset, agents=given.agents, settings=given.settings.items())
     setup = Setup(
-        rate=rate,
-        seed=seed,
-        duration=duration,
-        learning=learning,
-        venue=load_venue(Path(venue) if venue else None),
-        patch_folders=(Path(patches),) if patches else (),
+        rate=given.rate,
+        seed=given.seed,
+        duration=given.duration,
+        learning=given.learning,
+        venue=load_venue(given.venue),
+        patch_folders=(given.patches,) if given.patches else (),
     )
-    paths = [Path(inputs)] if isinstance(inputs, str | Path) else list(map(Path, inputs))
-    with Rendition(piece, setup, paths) as rendition:
+    with Rendition(piece, setup, given.inputs) as rendition:
         shape = rendition.frames, setup.venue.space.count
         if shape[0] * shape[1] > MAX_SAMPLES:
             raise UserError("That is over 8 GiB of samples. Use `ttaudio render`, which streams to disk.")
@@ -56,4 +74,4 @@ def render(
             audio[done : done + len(block.sound)] = block.sound
             events += block.events
             done += len(block.sound)
-    return Rendering(audio, rate, events)
+    return Rendering(audio, setup.rate, events)

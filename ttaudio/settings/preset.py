@@ -105,6 +105,8 @@ class Learning(Table):
     def _consistent(self) -> Self:
         if self.learner == "paper" and self.identification != "given":
             raise ValueError('the paper\'s agents must be told who is who. Use identification = "given"')
+        if self.learner != "paper" and self.paper != Paper():
+            raise ValueError("only the paper's learner has the paper's constants. Use learner = \"paper\" with them")
         return self
 
     @property

@@ -2,9 +2,9 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -15,6 +15,16 @@ from ttaudio.errors import UserError
 
 MAX_FILE_BYTES = 1_000_000
 MOST_MISTAKES = 3
+# Where pydantic's words are Python's.
+PLAIN_CAUSES = {
+    "string_pattern_mismatch": "it has a character that is not allowed here",
+    "tuple_type": "it should be a list, in square brackets",
+    "too_long": "it should have at most {max_length} values",
+    "too_short": "it should have {min_length} or more values",
+    "path_type": "it should be the name of a file",
+    "model_type": "it should be a table",
+    "dict_type": "it should be a table",
+}
 
 
 class Table(BaseModel):
@@ -99,6 +109,16 @@ def example(field: FieldInfo) -> str | None:
     return tomlkit.item(value).as_string() if isinstance(value, str | int | float | list | tuple) else None
 
 
+def _paths(schema: type[Table]) -> Iterator[str]:
+    """The dotted name of every setting."""
+    for name, field in schema.model_fields.items():
+        if inner := table_in(field.annotation):
+            between = {dict: ".NAME.", tuple: ".N."}.get(get_origin(field.annotation), ".")
+            yield from (name + between + path for path in _paths(inner))
+        else:
+            yield name
+
+
 def _explain(schema: type[Table], error: ErrorDetails) -> str:
     table, inner, name, field = schema, table_in(schema), "", None
     for part in error["loc"][: -1 if error["type"] == "extra_forbidden" else None]:
@@ -108,11 +128,14 @@ def _explain(schema: type[Table], error: ErrorDetails) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
         known = list((inner or table).model_fields)
-        close = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, 1)
-        return f"{key} is not a setting. " + (f"Did you mean {close[0]}?" if close else f"Use: {', '.join(known)}.")
+        stray = str(error["loc"][-1]).lower()
+        close = [path for path in _paths(schema) if path.endswith(f".{stray}") and stray not in known]
+        close = close or difflib.get_close_matches(stray, known, 1)
+        remedy = f"Did you mean {' or '.join(close)}?" if close else f"Use: {', '.join(known)}."
+        return f"{key} is not a setting. {remedy}"
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    if error["type"] == "string_pattern_mismatch":
-        cause = "it has a character that is not allowed here"
+    if error["type"] in PLAIN_CAUSES:
+        cause = PLAIN_CAUSES[error["type"]].format_map(error.get("ctx", {}))
     if error["type"] == "missing":
         cause = f"{key} is missing"
     elif isinstance(error["input"], dict):

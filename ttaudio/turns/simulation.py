@@ -7,10 +7,11 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from ttaudio.errors import UserError
 from ttaudio.settings.preset import MAX_AGENTS, Learning
-from ttaudio.settings.schema import validate
+from ttaudio.settings.schema import Table, validate
 from ttaudio.turns.agent import Sound
 from ttaudio.turns.group import Group
 
@@ -18,6 +19,18 @@ REFLEX = 4  # the paper's theta
 MAX_STEPS = 100_000_000
 MAX_CELLS = 2_000_000_000
 PITCH_SPACING, PITCH_SPREAD = 3.0, 0.4  # semitones between agents, and either side of an agent's own pitch
+
+
+class Run(Table):
+    agents: int = Field(2, ge=1, le=MAX_AGENTS)
+    steps: int = Field(10_000, ge=0, le=MAX_STEPS)
+    seed: int = Field(0, ge=0)
+    learning: bool = True
+    reflex: int = Field(REFLEX, ge=0)
+
+
+def _checked(**arguments: Any) -> Run:
+    return validate(Run, arguments, "simulate")
 
 
 @dataclass(frozen=True)
@@ -33,29 +46,28 @@ class Simulation:
         self, agents: int = 2, *, seed: int = 0, learning: bool = True, reflex: int = REFLEX, **settings: Any
     ) -> None:
         """`settings` are those of a preset's `learning` table, such as `learner="paper"` or `miss=0.1`."""
-        if not 1 <= agents <= MAX_AGENTS:
-            raise UserError(f"{agents} agents is outside 1 to {MAX_AGENTS}. Try 8.")
-        self.group = Group(validate(Learning, settings, "simulate"), reflex=reflex, seed=seed)
+        run = _checked(agents=agents, seed=seed, learning=learning, reflex=reflex)
+        self.group = Group(validate(Learning, settings, "simulate"), reflex=run.reflex, seed=run.seed)
+        if self.group.settings.learner == "paper" and self.group.settings.pace != 1:
+            raise UserError("The paper's learner has no pace. Set paper.rate instead.")
         if self.group.settings.identification == "acoustic":
             raise UserError('A simulation has no sound. Use identification = "acquired", or render a preset.')
-        self.group.learning = learning
+        self.group.learning = run.learning
         self.step = 0
-        self._ring = agents
-        self._voices = Random(f"{seed}/voices")
-        self.join(range(agents))
+        self._ring = run.agents
+        self._voices = Random(f"{run.seed}/voices")
+        self.join(range(run.agents))
 
     def join(self, numbers: Iterable[int]) -> None:
-        angles = {str(number): tau * number / self._ring for number in numbers}
+        angles = {name: tau * int(name) / self._ring for name in self._names(numbers, present=False)}
         self.group.join(*(self.group.make(name, place=(sin(angle), cos(angle))) for name, angle in angles.items()))
 
     def leave(self, numbers: Iterable[int]) -> None:
-        self.group.leave(*map(str, numbers))
+        self.group.leave(*self._names(numbers, present=True))
 
     def steps(self, count: int) -> Iterator[tuple[int, bool, list[int]]]:
         """(step, open, callers) for each of the next `count` steps on which any agent had a decision to make."""
-        if not 0 <= count <= MAX_STEPS:
-            raise UserError(f"{count} steps is outside 0 to {MAX_STEPS:,}. Try 10000.")
-        group, end = self.group, self.step + count
+        group, end = self.group, self.step + _checked(steps=count).steps
         agents = list(group.agents.values())
         every_step = group.settings.learns_when_held
         while (step := self.step if every_step else max(self.step, group.opens)) < end:
@@ -69,7 +81,8 @@ class Simulation:
 
     def run(self, steps: int) -> Trace:
         start, width = self.step, 1 + max(map(int, self.group.agents), default=0)
-        if not 0 <= steps * width <= MAX_CELLS:
+        steps = _checked(steps=steps).steps
+        if steps * width > MAX_CELLS:
             raise UserError(f"{steps} steps do not fit in an array. Run up to {MAX_CELLS // width:,} at a time.")
         trace = Trace(np.zeros(steps, bool), np.zeros((steps, width), bool))
         for step, is_open, callers in self.steps(steps):
@@ -77,6 +90,16 @@ class Simulation:
             for caller in callers:
                 trace.calls[step - start, caller] = True
         return trace
+
+    def _names(self, numbers: Iterable[int], *, present: bool) -> list[str]:
+        if not isinstance(numbers, Iterable):
+            raise UserError(f"Give the agents' numbers as a list, such as [{numbers}].")
+        names = list(dict.fromkeys(map(str, numbers)))
+        for name in names:
+            if not name.isdecimal() or (name in self.group.agents) != present:
+                verb, here = "leave" if present else "join", ", ".join(self.group.agents)
+                raise UserError(f"Agent {name} cannot {verb}. Agents have numbers from 0, and these are here: {here}.")
+        return names
 
     def _pitch(self, name: str) -> float | None:
         if self.group.settings.identification == "given":
