@@ -113,7 +113,8 @@ def _paths(schema: type[Table]) -> Iterator[str]:
     """The dotted name of every setting."""
     for name, field in schema.model_fields.items():
         if inner := table_in(field.annotation):
-            between = {dict: ".NAME.", tuple: ".N."}.get(get_origin(field.annotation), ".")
+            holder = get_origin(field.annotation)
+            between = ".NAME." if holder is dict else ".N." if holder is tuple else "."
             yield from (name + between + path for path in _paths(inner))
         else:
             yield name
