@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import aiohttp
 import numpy as np
+import soundfile
 from scipy.ndimage import maximum_filter1d, median_filter
 
 from benchmarks._stage import sound_card
@@ -27,6 +28,7 @@ def run(options: Namespace) -> Iterator[str]:
     yield from midi_to_sound(short)
     for block in 128, 32:
         yield from midi_against_the_grid(block, short)
+    yield from between_presets(3 if options.quick else 20)
 
 
 def start_up(repeats: int) -> Iterator[str]:
@@ -54,6 +56,28 @@ def first_sound(preset: str, words: list[str]) -> float:
             while not lights.recv(999).startswith(b"/ttaudio/call"):
                 pass
             return time.monotonic() - began
+
+
+def between_presets(changes: int) -> Iterator[str]:
+    """From `forest` to `swarm`, the largest, and back."""
+    with sound_card(256) as (jack, folder), Show(folder, "--next", "swarm", preset="forest", env=jack.env) as show:
+        show.sees("call")
+        card = jack.client(
+            "jack_rec", "-f", folder / "card.wav", "-d", 2 * changes + 1, "-B", 1 << 20, "-b", 32, "PortAudio:out_0"
+        )
+        with (folder / "jack.log").open() as log:
+            time.sleep(0.5)
+            log.read()
+            for _ in range(changes):
+                show.send("next")
+                time.sleep(2)
+            missed = log.read().count("client = PortAudio was not finished")
+        card.wait()
+        gaps = np.sort(np.diff(np.flatnonzero(soundfile.read(folder / "card.wav")[0])))[-changes:] / RATE
+    yield (
+        f"silence between presets, {changes} changes: {np.median(gaps):.2f} s, at most {gaps.max():.2f} s, "
+        f"with {missed} blocks missed; compare the first sound, which needs a new process"
+    )
 
 
 def full_load(block: int, seconds: float) -> Iterator[str]:

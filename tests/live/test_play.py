@@ -58,6 +58,23 @@ def test_a_note_at_the_port_is_a_person(tmp_path, jack):  # noqa: F811
         assert show.status()["devices"]["midi"] == ["keys:out"]
 
 
+def test_next_keeps_the_card_open_and_leaves_only_a_breath(tmp_path, jack):  # noqa: F811
+    """The gap is counted in JACK's frames, and the shorter of two is taken, since a busy machine can stretch one."""
+    with Show(tmp_path, "--next", "piece.toml") as show:
+        show.sees("call")
+        card = jack.client("jack_rec", "-f", tmp_path / "card.wav", "-d", 5, "-B", 1 << 20, "PortAudio:out_0")
+        until(lambda: len(jack.connections("PortAudio:out_0")) == 2)
+        engine = show.children()["engine"]
+        for piece in 2, 3:
+            show.send("next")
+            show.until(lambda piece=piece: len(show.events("beat", number=0)) == piece)
+        assert show.children()["engine"] == engine
+        assert card.wait(60) == 0
+    sound = soundfile.read(tmp_path / "card.wav")[0]
+    gaps = np.diff(np.flatnonzero(sound)) / jack.rate
+    assert gaps[gaps > 0.05].min() < 0.5
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_without_a_card_it_says_so_and_a_signal_fades_it_out(tmp_path, number):
     with Jack() as absent, Show(tmp_path, "--record", "take.wav", "--memory", "memory.json", env=absent.env) as show:

@@ -15,6 +15,8 @@ class Choices:
     def note(self, name: str, value: float | None) -> None:
         if name in ("add", "remove"):
             self._added += 1 if name == "add" else -1
+        elif name in ("panic", "start"):
+            self.values["pause"] = float(name == "panic")
         elif value is not None and CONTROLS[name].kind in ("switch", "number"):
             self.values[name] = value
 

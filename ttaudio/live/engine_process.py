@@ -1,10 +1,11 @@
 """The process in which the engine has the sound card to itself."""
 
 import gc
+import sys
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,47 @@ from ttaudio.live.waiting import wait_for
 NO_CARD = -1
 POLL = 0.005
 LAST_FADE = 0.3  # when the parent has gone
+MOST_PIECES = 100  # then a fresh process takes over, so whatever a patch leaks is given back
+SWITCH_INTERVAL = 0.0002  # the longest that the callback waits for the interpreter while an engine is built
+
+
+class Card:
+    """The open stream, or a timer in its place. It stays open while one player follows another."""
+
+    def __init__(self, output: Route, microphone: Route | None, block: int) -> None:
+        self.output, self.microphone, self._block = output, microphone, block
+        self.latencies = 0.0, 0.0  # in, out
+        self._player: Player
+        self._stream, self._started = None, False
+        if output.index != NO_CARD:
+            self._stream = devices.open_stream(
+                output, microphone, block, self._duplex if microphone else self._playback
+            )
+            self.latencies = self._stream.latency if microphone else (0.0, self._stream.latency)
+
+    @property
+    def names(self) -> tuple[str | None, str | None]:
+        return self.output.name if self._stream else None, self.microphone.name if self.microphone else None
+
+    def play(self, player: Player) -> None:
+        self._player = player
+        if not self._started:
+            self._started = True
+            hurry()
+            self._stream.start() if self._stream else threading.Thread(target=self._run_on_timer, daemon=True).start()
+
+    def _duplex(self, captured: np.ndarray, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        self._player.play(captured, output, status)
+
+    def _playback(self, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        self._player.play(None, output, status)
+
+    def _run_on_timer(self) -> None:
+        unheard, due = np.zeros((self._block, self.output.width), np.float32), time.monotonic()
+        while True:
+            self._player.play(None, unheard, None)
+            due = max(due + self._block / self.output.rate, time.monotonic() - 0.25)
+            time.sleep(max(due - time.monotonic(), 0))
 
 
 def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
@@ -28,42 +70,55 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
     output = wait_for(lambda: _output(parent, job), parent, orders) if job.patient else _output(parent, job)
     if output is None:
         return
-    microphone = _own_microphone(job, output)
-    stream, latencies = None, (0.0, 0.0)
-    if output.index != NO_CARD:
-        # Opened first, because the engine needs its latency. It calls back only once started, when `play` exists.
-        stream = devices.open_stream(output, microphone, job.venue.audio.block, lambda *block: play(*block))
-        latencies = stream.latency if microphone else (0.0, stream.latency)
-    period = job.venue.audio.block / output.rate
+    card = Card(output, _own_microphone(job, output), job.venue.audio.block)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    for _ in range(MOST_PIECES):
+        orders = _perform(parent, job, card, (midi, far_microphone), orders)
+        if not (following := _next_job(parent, orders)):
+            break
+        job = following
+    time.sleep(card.latencies[1] + job.venue.audio.block / output.rate)  # the last block is still on its way
+
+
+def _perform(parent: Parent, job: Job, card: Card, wires: tuple[Wire, Wire], orders: list[tuple]) -> list[tuple]:
+    """Play one piece to its end, and return the orders that came too late for it.
+
+    Its engine is built while the card plays silence. Beside a sounding one, building would cause dropouts.
+    """
+    period = job.venue.audio.block / card.output.rate
     held = held_blocks(job.venue, period)
-    setup = _setup(job, output, microphone, sum(latencies), held * period)
+    setup = _setup(job, card.output, card.microphone, sum(card.latencies), held * period)
     engine = _engine(job, setup)
-    player = Player(engine, setup, output, microphone, (midi, far_microphone))
-    play: Callable[..., None] = player.duplex if microphone else player.playback
+    player = Player(engine, setup, card.output, card.microphone, wires)
     player.orders.extend([("stream", job.streaming), *orders])
-    player.latency = latencies[1] + held * period + job.venue.latency.audio
+    player.latency = card.latencies[1] + held * period + job.venue.latency.audio
     gc.collect()
     gc.freeze()  # later collections then have next to nothing to walk
-    midi.clear()
-    far_microphone.clear()
-    hurry()
-    if stream:
-        stream.start()
-    else:
-        threading.Thread(target=_run_on_timer, args=(player, output, setup.block), daemon=True).start()
-    conditions = Conditions.of(setup, delay=(1 + held) * setup.block)
-    parent.send("started", stream and output.name, microphone and microphone.name, player.latency, conditions)
+    for wire in wires:
+        wire.clear()
+    card.play(player)
+    parent.send("started", *card.names, player.latency, Conditions.of(setup, delay=(1 + held) * setup.block))
     try:
-        _relay(parent, player, engine)
+        _relay(parent, player)
     except Orphaned:
         player.orders.append(("stop", LAST_FADE))
         time.sleep(LAST_FADE + 0.1)
         raise
-    time.sleep(max(player.latency, 0) + period)  # the last block is still on its way
-    for result in player.results:
-        parent.send(*result)
+    wires[0].send("finished")
     parent.send("memory", engine.memory())
     parent.send("finished")
+    engine.close()
+    return list(player.orders)
+
+
+def _next_job(parent: Parent, orders: list[tuple]) -> Job | None:
+    """The parent's answer to `finished`. Its orders meanwhile are kept, but for those that ended the last piece."""
+    while True:
+        for order in parent.receive(1):
+            if order[0] == "job":
+                orders[:] = [kept for kept in orders if kept[0] != "stop"]
+                return order[1]
+            orders.append(order)
 
 
 def _output(parent: Parent, job: Job) -> Route:
@@ -126,22 +181,14 @@ def _engine(job: Job, setup: Setup) -> Engine:
     return engine
 
 
-def _relay(parent: Parent, player: Player, engine: Engine) -> None:
+def _relay(parent: Parent, player: Player) -> None:
     """Only results keep the supervisor content, and only blocks that were played give results."""
-    while not engine.finished:
+    while not player.done or player.results:
         player.orders.extend(parent.receive(POLL))
         if player.error:
             raise player.error
         while player.results:
             parent.send(*player.results.popleft())
-
-
-def _run_on_timer(player: Player, output: Route, block: int) -> None:
-    unheard, due = np.zeros((block, output.width), np.float32), time.monotonic()
-    while True:
-        player.playback(unheard, block, None, None)
-        due = max(due + block / output.rate, time.monotonic() - 0.25)
-        time.sleep(max(due - time.monotonic(), 0))
 
 
 if __name__ == "__main__":

@@ -39,9 +39,8 @@ class Switchboard:
                 scan = time.monotonic() + RESCAN
             for order in self._parent.receive(min(max(self._out.next_time - time.monotonic(), 0), POLL)):
                 self._obey(*order)
-            for origin, events in self._engine.receive():
-                for event in events:
-                    self._out.schedule(origin, event)
+            for order in self._engine.receive():
+                self._obey(*order)
             self._send(self._out.due(time.monotonic()))
             for port, data in self._inputs.receive() if self._inputs else ():
                 self._hear(time.monotonic(), port, data)
@@ -53,8 +52,13 @@ class Switchboard:
         match message:
             case "learn", target:
                 self._learning = target
+            case "events", origin, events:
+                for event in events:
+                    self._out.schedule(origin, event)
             case "begin", choirs, paused:
                 self._out.begin(choirs, paused)
+            case ("finished",):
+                self.silence()
             case ("silence",):
                 self._engine.clear()
                 self.silence()

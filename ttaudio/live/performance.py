@@ -98,7 +98,8 @@ class Performance:
     def control(self, name: str, value: float | None = None) -> None:
         value, controls = checked(name, value), self.state["controls"]
         if CONTROLS[name].kind == "switch":
-            value = float(not controls.get(name) if value is None else value >= 0.5)
+            now = self._choices.values.get(name, controls.get(name))  # the engine's last report may be behind
+            value = float(not now if value is None else value >= 0.5)
         if name == "next":
             self._cued = (self._cued + 1) % len(self.plan.set_list)
             self._interrupt(QUICK_FADE)
@@ -176,14 +177,18 @@ class Performance:
     async def _tend(self) -> None:
         ticks = 0
         while True:
-            if self.rig.link and self.engine.working:
-                self.engine.send("sync", *self.rig.link.position(self.preset.clock.bar))
+            if self.engine.working:
+                self._sync()
             if ticks % 5 == 0:
                 self._keep_hours()
                 self._archive.write()
                 systemd.notify("WATCHDOG=1")
             ticks += 1
             await asyncio.sleep(TICK)
+
+    def _sync(self) -> None:
+        if self.rig.link:
+            self.engine.send("sync", *self.rig.link.position(self.preset.clock.bar))
 
     def _keep_hours(self) -> None:
         hours = self.plan.venue.hours
@@ -260,7 +265,18 @@ class Performance:
             case "memory", memory:
                 self._archive.remember(memory)
             case ("finished",):
-                self._finished = True
+                self._piece_finished()
+
+    def _piece_finished(self) -> None:
+        """After `next` the same process goes on, so that the card stays open and connected."""
+        self._end_take()
+        if self._interrupted and self._open and not self._stopping.is_set():
+            self._interrupted = False
+            self.engine.send("job", self._next_job())
+            self._sync()
+        else:
+            self._finished = True
+            self.engine.send("job", None)
 
     def _publish(self, event: dict[str, Any]) -> None:
         if event["type"] == "control" and event["name"] != "record" and event["value"] is not None:
@@ -277,7 +293,7 @@ class Performance:
         self.health.speakerless, self.health.latency = card is None, latency
         self.health.report("engine", None)
         if card:
-            log.info("Playing %s on %s at %d Hz, seed %d.", self.preset_name, card, rate, self.plan.seed)
+            log.info("Playing %s on %s at %d Hz, seed %d.", self.preset_name, card, rate, self._job.seed)
             # The default device may change when this one is lost; never move to another unasked.
             audio = self._venue.audio.model_copy(update={"output": self._venue.audio.output or card})
             self._venue = self._venue.model_copy(update={"audio": audio})

@@ -38,6 +38,7 @@ class Player:
         self.orders: deque[tuple] = deque(maxlen=4096)
         self.results: deque[tuple] = deque(maxlen=4096)
         self.error: Exception | None = None
+        self.done = False  # its last block has gone to the card
         self.latency = 0.0  # from a callback until its first sample is heard
         self._engine, self._setup = engine, setup
         self._midi, self._far_microphone = wires
@@ -62,9 +63,10 @@ class Player:
     def time(self) -> float:
         return self._engine.position / self._setup.rate
 
-    def duplex(self, captured: np.ndarray | None, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+    def play(self, captured: np.ndarray | None, output: np.ndarray, status: Any) -> None:
         output.fill(0)
         if self.error or self._engine.finished:
+            self.done = not self._held
             if self._held:
                 output[:, self._outputs] = self._held.popleft()
             return
@@ -75,9 +77,6 @@ class Player:
             self._loads.append((time.monotonic() - stamp) / self._period)
         except Exception as error:  # PortAudio would swallow it and leave us alive and silent
             self.error = error
-
-    def playback(self, output: np.ndarray, frames: int, times: Any, status: Any) -> None:
-        self.duplex(None, output, frames, times, status)
 
     def _cues(self) -> list[Cue]:
         orders = [self.orders.popleft() for _ in range(min(len(self.orders), ORDERS_PER_BLOCK))]
@@ -117,7 +116,7 @@ class Player:
         if events:
             self.results.append(("events", self._origin + self.latency, events))
             if self._setup.venue.midi.output is not None:
-                self._midi.send(self._origin + self.latency, events)
+                self._midi.send("events", self._origin + self.latency, events)
         self._report()
         return self._played
 

@@ -60,7 +60,8 @@ class Rig:
             self._keep(self.midi, lambda: self._venue)
 
     def open_microphone(self, rate: int) -> None:
-        self._keep(self.microphone, lambda: (self._venue.audio, rate))
+        if self.microphone not in self._tasks or self._tasks[self.microphone].cancelling():
+            self._keep(self.microphone, lambda: (self._venue.audio, rate))
 
     def begin(self, choirs: list[str], paused: bool) -> None:
         self._piece = choirs, paused
@@ -75,6 +76,8 @@ class Rig:
 
     def pass_on(self, origin: float, event: dict[str, Any]) -> None:
         """`origin` is when the stream's time 0 was heard."""
+        if event["type"] == "control" and event["name"] == "pause":
+            self._piece = self._piece[0], bool(event["value"])  # should the MIDI process start again
         if self._osc:
             heard = origin + event["time"] + self._venue.latency.osc
             asyncio.get_running_loop().call_at(heard, self._osc.send, event)

@@ -117,7 +117,7 @@ class Child:
             except (asyncio.IncompleteReadError, ConnectionError):
                 return
             self._quiet = 0
-            self.working |= kind == "started"
+            self.working = kind == "started" or (self.working and kind != "finished")
             if kind == "waiting":
                 self._failures = 0  # it was the device
             if kind == "refused":
