@@ -31,6 +31,7 @@ class Broadcast:
         self._fresh: list[dict[str, Any]] = []
         self._recent: deque[dict[str, Any]] = deque(maxlen=RECENT_EVENTS)
         self._curve: deque[tuple[float, float]] = deque(maxlen=CURVE_SECONDS)
+        self._called = False  # until then there is no share of solos to plot
         self._stop_listening: Callable[[], None] | None = None
 
     def add(self, browser: Browser) -> None:
@@ -61,7 +62,7 @@ class Broadcast:
             while True:
                 if state is not self._performance.state:
                     state = self._performance.state
-                    if not self._curve or int(state["time"]) > int(self._curve[-1][0]):
+                    if self._called and (not self._curve or int(state["time"]) > int(self._curve[-1][0])):
                         self._curve.append((round(state["time"], 2), state["order"]))
                     if self.browsers:
                         self._send(encoded("state", state=state))
@@ -76,6 +77,7 @@ class Broadcast:
         return encoded("status", status=performance.status(), piece=piece, rate=performance.rate)
 
     def _hear(self, event: dict[str, Any]) -> None:
+        self._called |= event["type"] == "call"
         if event["type"] in DRAWN:
             if not self._fresh:
                 asyncio.get_running_loop().call_soon(self._send_events)  # the callers of one step travel together

@@ -20,6 +20,7 @@ import {
 const PIXELS_A_SECOND = 56;
 const LEAST_SECONDS = 6;
 const LEAST_NAMED_LANE = 11; // pixels
+const NAMES = 34; // pixels from the left
 const CURVE = "#7fe3d6";
 
 /** A lane for each member: people at the top, then each choir from high to low. */
@@ -35,26 +36,32 @@ export function drawTimeline(canvas, show) {
   const thin = height / members.length < LEAST_NAMED_LANE;
   const personLane = thin ? Math.min(16, height / 2 / people.length) : height / members.length;
   const agentLane = (height - personLane * people.length) / (members.length - people.length);
-  const [left, right] = [Math.min(132, 0.3 * width), width - 8];
+  const [left, right] = [Math.min(132, 0.34 * width), width - 8];
   const seconds = Math.max((right - left) / PIXELS_A_SECOND, LEAST_SECONDS);
   const xOf = (time) => mix(right, left, clamp((show.now - time) / seconds));
   for (const { time, bar } of show.beats.filter((beat) => beat.time > show.now - seconds)) {
-    pen.beginPath();
-    line(pen, [
-      [xOf(time), 0],
-      [xOf(time), height],
-    ]);
-    stroke(pen, FAINT, bar ? 0.24 : 0.08, 1);
+    rule(pen, [xOf(time), 0], [xOf(time), height], bar ? 0.24 : 0.08);
   }
   Object.assign(pen, { font: `12px ${SANS}`, textBaseline: "middle" });
   const lanes = new Map();
-  let [top, named] = [0, -Infinity];
+  let top = 0;
   for (const member of members) {
     const lane = member.human ? personLane : agentLane;
     const y = top + lane / 2;
     lanes.set(member.name, { y, radius: clamp(lane * 0.22, 2.4, 4.5) });
-    if (y - named >= (thin ? 15 : 0) && y > 5 && y < height - 5) [named] = [y, nameLane(pen, show, member, y, left)];
+    const due = show.state.expected.includes(member.name);
+    if (due) point(pen, y);
+    if (lane >= LEAST_NAMED_LANE) name(pen, member, y, left, due ? INK : FAINT, member.muted ? 0.4 : 1);
     top += lane;
+  }
+  for (const choir of Object.keys(show.piece.choirs)) {
+    const heights = members.filter((member) => member.choir === choir).map((member) => lanes.get(member.name).y);
+    if (!heights.length) continue;
+    const [first, last] = [heights[0] - agentLane / 2, heights.at(-1) + agentLane / 2];
+    if (first > 1) rule(pen, [0, first], [right, first], 0.16);
+    if (thin && last - first >= LEAST_NAMED_LANE) {
+      name(pen, { name: choir }, (first + last) / 2, left, colourOf(show, { choir }), 1);
+    }
   }
   for (const call of show.steps.flatMap((step) => (step.time > show.now - 2 * seconds ? step.calls : []))) {
     if (!lanes.has(call.member) || call.end < show.now - seconds) continue;
@@ -85,12 +92,24 @@ export function drawTimeline(canvas, show) {
   }
 }
 
-function nameLane(pen, show, member, y, width) {
-  const due = show.state.expected.includes(member.name);
-  const letters = [...(member.human ? member.name : `${member.number} ${member.name}`)]; // as on its mute button
-  while (letters.length > 2 && pen.measureText(letters.join("")).width > width - 22) letters.splice(-2, 2, "…");
-  write(pen, letters.join(""), 14, y, due ? INK : FAINT, member.muted ? 0.4 : 1);
-  if (!due) return;
+function rule(pen, from, to, alpha) {
+  pen.beginPath();
+  line(pen, [from, to]);
+  stroke(pen, FAINT, alpha, 1);
+}
+
+/** An agent's number, as on its mute button, has a column of its own. */
+function name(pen, { number, name, human }, y, width, colour, alpha) {
+  const [letters, room] = [[...name], width - NAMES - 6];
+  while (letters.length > 2 && pen.measureText(letters.join("")).width > room) letters.splice(-2, 2, "…");
+  pen.textAlign = "right";
+  if (number && !human) write(pen, number, NAMES - 8, y, colour, 0.7 * alpha);
+  pen.textAlign = "left";
+  write(pen, letters.join(""), NAMES, y, colour, alpha);
+}
+
+/** Marks whose turn is expected. */
+function point(pen, y) {
   pen.beginPath();
   line(pen, [
     [1, y - 4],
@@ -108,12 +127,7 @@ export function drawCurve(canvas, show) {
   Object.assign(pen, { font: `11px ${SANS}`, textBaseline: "middle" });
   for (const share of [0, 0.5, 1]) {
     const y = mix(bottom, top, share);
-    pen.beginPath();
-    line(pen, [
-      [left, y],
-      [right, y],
-    ]);
-    stroke(pen, FAINT, 0.16, 1);
+    rule(pen, [left, y], [right, y], 0.16);
     write(pen, `${share * 100}%`, 0, y, FAINT);
   }
   write(pen, `${minutes} minutes ago`, left, height - 6, FAINT);

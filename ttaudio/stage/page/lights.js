@@ -1,5 +1,6 @@
 // Each member as a light that floats on the pond, with where it is on the screen and how brightly it burns.
 
+import { halo, orb } from "./glow.js";
 import {
   CLASH,
   INK,
@@ -9,7 +10,6 @@ import {
   colourOf,
   diamond,
   disc,
-  halo,
   line,
   mix,
   noise,
@@ -23,6 +23,8 @@ const ATTACK = 0.05; // gentle enough never to flash
 const DECAY = 0.35;
 const LONGEST_FLARE = 0.22; // an agent's call may ring on into the next one's turn
 const SPIKES = 9;
+const POOL = 0.34; // how flat the light on the water lies
+const GLINTS = 6;
 
 export class Lights extends Map {
   room = 1; // how large things may be drawn: less in a crowd
@@ -60,44 +62,59 @@ export class Lights extends Map {
   }
 
   draw(pen, show, pond) {
-    for (const light of this.values()) {
-      const { member, x, y, water, shown, flare, jarred, presence } = light;
-      const radius = (member.human ? 13 : 11 * this.room) * pond.unit * light.scale * (1 + 0.3 * flare);
-      const burning = shown * (member.muted ? 0 : 0.2 + 0.22 * presence + 0.6 * flare);
-      for (const [colour, share] of [
-        [light.colour, 1 - jarred],
-        [CLASH, jarred],
-      ]) {
-        if (share < 0.02) continue;
-        halo(pen, colour, share * burning * (member.human ? 0.5 : 1.1), x, y, radius * (6 + 3 * presence + 5 * flare));
-        halo(pen, colour, share * burning * 0.5, x, water, radius * 7, radius * 7 * pond.tilt);
-        glimmer(pen, light, colour, share * burning, radius, pond.still ? 0 : show.now);
-        pen.beginPath();
-        if (colour === CLASH) burr(pen, x, y, radius, pond.still ? 0 : show.now * 0.4 + x);
-        else (member.human ? diamond : disc)(pen, x, y, radius);
-        if (member.muted) stroke(pen, colour, share * shown * 0.5, pond.unit);
-        else shade(pen, colour, share * shown * (0.42 + 0.25 * presence + 0.5 * flare));
-      }
-      if (member.human) label(pen, light, radius, pond.unit);
-      else halo(pen, "#ffffff", shown * flare * (1 - jarred), x, y, radius * 2.6);
-    }
+    const now = pond.still ? 0 : show.now;
+    const sizeOf = ({ member, scale }) => (member.human ? 13 : 11 * this.room) * pond.unit * scale;
+    // Every glow lies behind every lamp.
+    for (const light of this.values()) if (!light.member.muted) shine(pen, light, sizeOf(light), now);
+    for (const light of this.values()) lamp(pen, light, sizeOf(light) * (1 + 0.3 * light.flare), pond.unit, now);
   }
 }
 
-/** The light's broken reflection. */
-function glimmer(pen, { x, water }, colour, alpha, radius, now) {
-  for (let row = 0; row < 6; row++) {
-    const [y, half] = [
-      water + radius * (0.5 + 0.72 * row),
-      radius * (1.25 - 0.14 * row + 0.3 * Math.sin(now * 1.1 + row * 2.4 + x)),
-    ];
-    const sway = radius * 0.25 * Math.sin(now * 0.9 + row * 1.7 + water);
+/** A light's colours, each with its alpha: it turns to the colour of a clash and back. */
+const tints = ({ colour, jarred, shown }) =>
+  [
+    [colour, shown * (1 - jarred)],
+    [CLASH, shown * jarred],
+  ].filter(([, alpha]) => alpha > 0.02);
+
+function shine(pen, light, size, now) {
+  const { member, x, y, water, flare, presence } = light;
+  const burning = 0.2 + 0.22 * presence + 0.6 * flare;
+  const glare = member.human ? 0.5 : 1.1;
+  for (const [colour, alpha] of tints(light)) {
+    halo(pen, colour, alpha * glare * 0.75 * flare, x, y, 15 * size);
+    halo(pen, colour, alpha * glare * (0.2 + 0.32 * presence + 0.45 * flare), x, y, 7.5 * size);
+    halo(pen, colour, alpha * burning * 0.5, x, water, 7.5 * size, POOL);
+    glimmer(pen, light, colour, alpha * burning, size, now);
+  }
+}
+
+function lamp(pen, light, radius, unit, now) {
+  const { member, x, y, shown, flare, jarred, presence } = light;
+  const burning = 0.55 + 0.4 * presence + 0.5 * flare;
+  for (const [colour, alpha] of tints(light)) {
+    if (colour !== CLASH && !member.human && !member.muted) {
+      orb(pen, colour, alpha * burning, x, y, radius);
+      continue;
+    }
     pen.beginPath();
-    line(pen, [
-      [x + sway - half, y],
-      [x + sway + half, y],
-    ]);
-    stroke(pen, colour, alpha * 0.5 * (1 - row / 6.5), radius * 0.17);
+    if (colour === CLASH) burr(pen, x, y, radius, now * 0.4 + x);
+    else (member.human ? diamond : disc)(pen, x, y, radius);
+    if (member.muted) stroke(pen, colour, alpha * 0.5, unit);
+    else shade(pen, colour, alpha * burning);
+  }
+  if (member.human) label(pen, light, radius, unit);
+  else orb(pen, "#ffffff", shown * flare * (1.4 - 1.1 * jarred), x, y, radius * (1 - 0.4 * jarred));
+}
+
+/** The light's broken reflection. */
+function glimmer(pen, { x, water }, colour, alpha, size, now) {
+  pen.fillStyle = colour;
+  for (let row = 0; row < GLINTS; row++) {
+    const half = size * (1.25 - 0.14 * row + 0.3 * Math.sin(now * 1.1 + row * 2.4 + x));
+    const sway = size * 0.25 * Math.sin(now * 0.9 + row * 1.7 + water);
+    pen.globalAlpha = clamp(alpha * 0.65 * (1 - row / (GLINTS + 0.5)));
+    pen.fillRect(x + sway - half, water + size * (0.42 + 0.72 * row), 2 * half, size * 0.17);
   }
 }
 

@@ -5,14 +5,13 @@ export const CLASH = "#ff7a78";
 export const PERSON = "#ffffff";
 export const INK = "#e9edf5";
 export const FAINT = "#93a1ba";
+export const INVISIBLE = 0.012; // an alpha
 export const SANS = getComputedStyle(document.body).fontFamily;
 export const SERIF = getComputedStyle(document.body).getPropertyValue("--serif");
 
 const CHOIRS = ["#ffd68f", "#7fe3d6", "#a9b8ff", "#bfe89a", "#e2b3ff", "#8fd0ff"];
 const MOST_PIXELS = 2560 * 1440;
-const HALO_PIXELS = 128;
 const THIN = 1.5; // pixels
-const INVISIBLE = 0.012;
 
 export const clamp = (value, low = 0, high = 1) => Math.min(Math.max(value, low), high);
 export const mix = (from, to, share) => from + (to - from) * share;
@@ -25,24 +24,50 @@ export function colourOf(show, { human, choir }) {
   return human ? PERSON : CHOIRS[Math.max(Object.keys(show.piece.choirs).indexOf(choir), 0) % CHOIRS.length];
 }
 
+export const translucent = (colour, alpha) =>
+  colour +
+  Math.round(255 * alpha)
+    .toString(16)
+    .padStart(2, "0");
+
 /** A cleared context that measures in CSS pixels, with the canvas's width and height. */
-export function blank(canvas) {
+export function blank(canvas, options) {
   const { clientWidth: width, clientHeight: height } = canvas;
-  const scale = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (width * height || 1)));
-  const pixels = { width: Math.round(width * scale), height: Math.round(height * scale) };
+  const pixel = 1 / Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (width * height || 1)));
+  const pixels = { width: Math.round(width / pixel), height: Math.round(height / pixel) };
   if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
-  const pen = canvas.getContext("2d");
+  return { pen: penFor(canvas, pixel, options), width, height };
+}
+
+/** The context of a new canvas that is not on the screen. `pixel` is how wide one of its pixels measures. */
+export function sheet(width, height, { pixel = 1, ...options } = {}) {
+  const pixels = [width, height].map((length) => Math.max(Math.round(length / pixel), 1));
+  return penFor(new OffscreenCanvas(...pixels), pixel, options);
+}
+
+function penFor(canvas, pixel, options) {
+  const pen = canvas.getContext("2d", options);
   pen.reset();
-  pen.scale(scale, scale);
-  Object.assign(pen, { lineCap: "round", lineJoin: "bevel", pixel: 1 / scale });
-  return { pen, width, height };
+  pen.scale(1 / pixel, 1 / pixel);
+  return Object.assign(pen, { lineCap: "round", lineJoin: "bevel", pixel });
+}
+
+/** Copies a picture pixel for pixel, which with no graphics card is several times faster than stretching it. */
+export function stamp(pen, image, x, y, alpha = 1) {
+  const { pixel } = pen;
+  const [left, top] = [Math.round(x / pixel), Math.round(y / pixel)];
+  pen.globalAlpha = clamp(alpha);
+  pen.drawImage(image, left * pixel, top * pixel, image.width * pixel, image.height * pixel);
 }
 
 /** A thin line is drawn one pixel wide, with the same amount of light: that is many times faster. */
 export function stroke(pen, colour, alpha, width) {
   if (alpha < INVISIBLE) return;
   const lineWidth = width < THIN * pen.pixel ? 0.99 * pen.pixel : width;
-  Object.assign(pen, { strokeStyle: colour, globalAlpha: clamp((alpha * width) / lineWidth), lineWidth }).stroke();
+  pen.strokeStyle = colour;
+  pen.globalAlpha = clamp((alpha * width) / lineWidth);
+  pen.lineWidth = lineWidth;
+  pen.stroke();
 }
 
 export function shade(pen, colour, alpha) {
@@ -72,23 +97,4 @@ export function diamond(pen, x, y, radius) {
     [x - radius, y],
   ]);
   pen.closePath();
-}
-
-const halos = new Map();
-
-export function halo(pen, colour, alpha, x, y, across, up = across) {
-  if (alpha < INVISIBLE) return;
-  if (!halos.has(colour)) {
-    const [image, half] = [new OffscreenCanvas(HALO_PIXELS, HALO_PIXELS), HALO_PIXELS / 2];
-    const brush = image.getContext("2d");
-    const light = (brush.fillStyle = brush.createRadialGradient(half, half, 0, half, half, half));
-    for (let stop = 0; stop <= 16; stop++) {
-      const opacity = Math.round(255 * (1 - stop / 16) ** 3.2);
-      light.addColorStop(stop / 16, colour + opacity.toString(16).padStart(2, "0"));
-    }
-    brush.fillRect(0, 0, HALO_PIXELS, HALO_PIXELS);
-    halos.set(colour, image.transferToImageBitmap());
-  }
-  pen.globalAlpha = clamp(alpha);
-  pen.drawImage(halos.get(colour), x - across, y - up, 2 * across, 2 * up);
 }

@@ -1,6 +1,7 @@
 // The water, seen from its shore: ripples for calls, threads for turns handed on, and cracks for clashes.
 
-import { CLASH, TAU, clamp, colourOf, halo, line, mix, noise, stroke } from "./paint.js";
+import { halo } from "./glow.js";
+import { CLASH, TAU, clamp, colourOf, line, mix, noise, shade, stroke } from "./paint.js";
 import { strength } from "./weave.js";
 
 const PERSPECTIVE = 0.2;
@@ -11,11 +12,12 @@ const MOST_CRACKS = 90;
 const FLIGHT = 0.16; // seconds in which a spark crosses to the new caller
 const TRAIL = 1.1;
 const JAGS = 36;
+const STEEPEST = 0.45; // on a tall screen the ring opens out, but the water still lies flat
 
 export class Pond {
   /** `box` is where the ring of members should lie. With `still`, nothing travels. */
   constructor({ x, y, across, up, unit }, still) {
-    Object.assign(this, { x, y, across, up, unit, still, tilt: up / across, hover: 24 * unit });
+    Object.assign(this, { x, y, across, up, unit, still, tilt: Math.min(up / across, STEEPEST), hover: 24 * unit });
   }
 
   /** A place on the stage, as x and y on the screen and how large things look there. */
@@ -42,7 +44,7 @@ export class Pond {
         if (age <= 0 || age >= 1) continue;
         const radius =
           lights.room ** 0.7 * (0.02 + (call.clash ? 0.17 : 0.2 + 0.22 * call.strength) * (1 - (1 - age) ** 2.2));
-        const alpha = kept * clamp(age * 25) * (1 - age) ** 2 * 0.62 * 0.55 ** ring;
+        const alpha = kept * clamp(age * 25) * (1 - age) ** 2 * 0.72 * 0.55 ** ring;
         pen.beginPath();
         this.#ring(pen, light, radius, call.clash ? call.time + call.number : null);
         stroke(
@@ -57,7 +59,7 @@ export class Pond {
 
   /** A ripple: round, or with a seed jagged. */
   #ring(pen, { x, water, scale }, radius, seed) {
-    const [across, up] = [radius * this.across * scale, radius * this.up * scale ** 2];
+    const [across, up] = [radius * this.across * scale, radius * this.across * this.tilt * scale ** 2];
     if (seed === null) return pen.ellipse(x, water, across, up, 0, 0, TAU);
     const corners = Array.from({ length: JAGS + 1 }, (_, corner) => {
       const out = 1 + (corner % 2 ? 0.1 : -0.1) * (1 + noise(seed + (corner % JAGS)));
@@ -96,8 +98,11 @@ export class Pond {
       if (!from || !to) continue;
       const weight = mix(thread.before, strength(thread, show.now), clamp((show.now - thread.time) / TRAIL));
       const alpha = Math.min(weight, strength(thread, show.now)) * Math.min(from.shown, to.shown);
-      this.#arc(pen, from, to, 0, 1);
-      stroke(pen, to.colour, alpha * 0.6, 1.8 * this.unit * lights.room ** 1.5);
+      const [start, bend, end] = this.#arc(from, to, 0, 1);
+      pen.beginPath();
+      pen.moveTo(...start);
+      pen.quadraticCurveTo(...bend, ...end);
+      stroke(pen, to.colour, alpha * 0.68, 1.8 * this.unit * lights.room ** 1.5);
     }
   }
 
@@ -107,27 +112,32 @@ export class Pond {
       if (!from || !to) continue;
       const age = Math.max(show.now - time, 0);
       const [head, tail] = [1 - (1 - clamp(age / FLIGHT)) ** 2, 1 - (1 - age / TRAIL) ** 2.5];
-      const [back, front] = this.#arc(pen, from, to, tail, head);
-      const light = pen.createLinearGradient(...back, ...front);
-      light.addColorStop(0, `${to.colour}00`);
-      light.addColorStop(1, to.colour);
-      stroke(pen, light, 1 - age / TRAIL, 4.5 * this.unit * lights.room * (1 - age / TRAIL));
+      const [back, bend, front] = this.#arc(from, to, tail, head);
+      comet(pen, back, bend, front, 2.2 * this.unit * lights.room * (1 - age / TRAIL));
+      shade(pen, to.colour, 1 - age / TRAIL);
       if (head < 1) halo(pen, to.colour, 0.9, ...front, 40 * this.unit * lights.room);
     }
   }
 
-  /** Traces part of the thread between two lights, and returns that part's ends. It arches over the water. */
-  #arc(pen, from, to, start, end) {
+  /** Part of the thread between two lights, as its start, control point and end. It arches over the water. */
+  #arc(from, to, start, end) {
     const lift = 0.2 * Math.hypot(to.x - from.x, to.y - from.y) * (1 - this.tilt) * (from.x < to.x ? 1.25 : 0.85);
     // The parabola's blossom: at (t, t) it is a point of the curve, and at (s, t) the control point between two.
     const blossom = (s, t) => [
       mix(from.x, to.x, (s + t) / 2),
       mix(from.y, to.y, (s + t) / 2) - lift * (s + t - 2 * s * t),
     ];
-    const ends = [blossom(start, start), blossom(end, end)];
-    pen.beginPath();
-    pen.moveTo(...ends[0]);
-    pen.quadraticCurveTo(...blossom(start, end), ...ends[1]);
-    return ends;
+    return [blossom(start, start), blossom(start, end), blossom(end, end)];
   }
+}
+
+/** Traces a curve that widens from nothing at the back. */
+function comet(pen, back, bend, front, half) {
+  const heading = Math.atan2(front[1] - back[1], front[0] - back[0]);
+  const beside = ([x, y], out) => [x - out * Math.sin(heading), y + out * Math.cos(heading)];
+  pen.beginPath();
+  pen.moveTo(...back);
+  pen.quadraticCurveTo(...beside(bend, half / 2), ...beside(front, half));
+  pen.lineTo(...beside(front, -half));
+  pen.quadraticCurveTo(...beside(bend, -half / 2), ...back);
 }

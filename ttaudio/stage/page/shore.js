@@ -1,6 +1,6 @@
-// The far shore: wooded hills, lowest where the dawn comes, and their reflection. It is drawn once for each size.
+// The far shore: wooded hills, lowest where the dawn comes, and their reflection.
 
-import { blank, line, mix, noise, shade } from "./paint.js";
+import { line, mix, noise, shade } from "./paint.js";
 
 const RIDGES = [
   { rise: 74, hill: 330, trees: 0, alpha: 0.22 },
@@ -15,9 +15,7 @@ function rolling(position) {
   return mix(noise(whole), noise(whole + 1), part * part * (3 - 2 * part));
 }
 
-export function drawShore(canvas, horizon, unit) {
-  const { pen, width, height } = blank(canvas);
-  const water = horizon * height;
+export function drawShore(pen, width, water, unit) {
   RIDGES.forEach(({ rise, hill, trees, alpha }, ridge) => {
     const skyline = Array.from({ length: Math.ceil(width / (2.5 * unit)) + 1 }, (_, point) => {
       const x = point * 2.5 * unit;

@@ -24,7 +24,8 @@ export class Show {
 
   observe(state) {
     this.state = state;
-    if (Math.floor(state.time) > (this.curve.at(-1)?.[0] ?? -1)) {
+    const begun = this.curve.length || this.steps.length; // before the first call, a share of nothing means nothing
+    if (begun && Math.floor(state.time) > (this.curve.at(-1)?.[0] ?? -1)) {
       this.curve = [...this.curve.slice(1 - CURVE_POINTS), [state.time, state.order]];
     }
   }

@@ -1,56 +1,131 @@
 // The last minute drifts across the sky, high calls above low: a solo is a star, and a clash a jagged streak.
+// The past cannot change, so it is painted once, on narrow tiles. Only the newest marks are drawn in every frame.
 
-import { CLASH, clamp, colourOf, diamond, disc, halo, line, mix, noise, shade, stroke } from "./paint.js";
+import { halo } from "./glow.js";
+import { CLASH, clamp, colourOf, diamond, disc, line, mix, noise, shade, sheet, stamp, stroke } from "./paint.js";
 
-const SECONDS = { least: 24, most: 64, pixelsEach: 28 };
+export const LONGEST_SKY = 64; // seconds
+const SHORTEST_SKY = 24;
+const PIXELS_A_SECOND = 30;
 const RISE = 0.35; // seconds in which a mark appears
+const AFTERGLOW = 3; // seconds
+const NEIGHBOURHOOD = 8; // seconds before a mark in which others crowd it
 const MOST_KINKS = 14;
+const TILE = 32; // pixels wide
+const LONGEST_LINK = 70; // units, as is the next
+const OVERHANG = 16; // how far a mark reaches from its middle
 
-export function drawSky(pen, show, { left, right, top, bottom, unit }) {
-  const seconds = clamp((right - left) / SECONDS.pixelsEach, SECONDS.least, SECONDS.most);
-  const registers = Object.values(show.piece.choirs).flat();
-  const [low, high] = [Math.min(...registers) - 1, Math.max(...registers) + 1];
-  const heightOf = ({ pitch }) => mix(bottom, top, clamp(((pitch ?? low) - low) / (high - low)));
-  const steps = show.since(seconds);
-  const crowding = clamp(Math.sqrt((right - left) / unit / 7 / (steps.length + 1)), 0.5, 1);
-  const lastOf = new Map();
-  for (const step of steps) {
-    const age = Math.max(show.now - step.time, 0);
-    const x = mix(right, left, age / seconds);
-    const alpha = clamp(age / RISE) * clamp((1 - age / seconds) * 8) * mix(1, 0.75, age / seconds);
-    const [call] = step.calls;
+export class Sky {
+  #tiles = new Map();
+  #subject = {};
+
+  constructor({ right, top, bottom, unit, pixel }) {
+    const seconds = clamp(right / PIXELS_A_SECOND, SHORTEST_SKY, LONGEST_SKY);
+    Object.assign(this, { right, top, bottom, unit, pixel, speed: right / seconds, tile: TILE * pixel });
+  }
+
+  draw(pen, show) {
+    const { right, speed, tile, unit, pixel } = this;
+    this.#follow(show);
+    // Places are measured along the whole performance. The screen's left edge is at `left`, on a whole pixel.
+    const left = Math.round((show.now * speed - right) / pixel) * pixel;
+    const first = Math.floor(left / tile);
+    const known = Math.min(show.now, show.state.time); // after a stall, events may still be on their way
+    const unfinished = Math.max(Math.floor(((known - RISE) * speed - LONGEST_LINK * unit) / tile), first);
+    for (const index of this.#tiles.keys()) if (index < first || index >= unfinished) this.#tiles.delete(index);
+    for (let index = first; index < unfinished; index++) {
+      if (!this.#tiles.has(index)) this.#tiles.set(index, this.#painted(show, index * tile));
+      const x = index * tile - left;
+      stamp(pen, this.#tiles.get(index), x, this.top - OVERHANG * unit, this.#fading(x));
+    }
+    pen.save();
     pen.beginPath();
-    if (step.clash) {
-      const heights = step.calls.map(heightOf);
-      const [from, to] = [Math.min(...heights) - 4 * unit, Math.max(...heights) + 4 * unit];
-      const kinks = Math.ceil(clamp((to - from) / (16 * unit), 3, MOST_KINKS));
-      const sway = (kink) => (kink % 2 ? 2.4 : -2.4) * unit * (1 + 0.7 * noise(step.time + kink));
-      line(
-        pen,
-        Array.from({ length: kinks + 1 }, (_, kink) => [x + sway(kink), mix(from, to, kink / kinks)]),
-      );
-      stroke(pen, CLASH, alpha * 0.8 * crowding, 1.4 * unit);
-      lastOf.delete(step.choir);
-      continue;
+    pen.rect(unfinished * tile - left, 0, pen.canvas.width * pixel, pen.canvas.height * pixel);
+    pen.clip();
+    this.#marks(pen, show, left, unfinished * tile, Infinity);
+    pen.restore();
+    for (const { time, clash, calls } of show.since(AFTERGLOW)) {
+      const [age, [call]] = [show.now - time, calls];
+      const alpha = 0.6 * clamp(age / RISE) * (1 - age / AFTERGLOW) ** 2;
+      if (!clash) halo(pen, colourOf(show, call), alpha, time * speed - left, this.#heightOf(call), 26 * unit);
     }
-    const [y, colour] = [heightOf(call), colourOf(show, call)];
-    const radius = (1.1 + 2.2 * call.strength) * unit * crowding;
-    const last = lastOf.get(step.choir);
-    if (last && x - last[0] < 60 * unit) {
-      line(pen, [last, [x, y]]);
-      stroke(pen, colour, alpha * 0.17 * crowding, unit);
-      pen.beginPath();
+  }
+
+  /** Starts afresh for another connection or piece. */
+  #follow({ steps, piece }) {
+    const choirs = JSON.stringify(piece.choirs);
+    if (steps === this.#subject.steps && choirs === this.#subject.choirs) return;
+    const registers = Object.values(piece.choirs).flat();
+    this.#subject = { steps, choirs, low: Math.min(...registers) - 1, high: Math.max(...registers) + 1 };
+    this.#tiles.clear();
+  }
+
+  /** A tile has faded away by the time that it has left the screen. */
+  #fading(x) {
+    const leaving = clamp((x + this.tile) / Math.max(this.right / 7, 3 * this.tile));
+    return leaving * Math.min(0.85 + (0.2 * x) / this.right, 1);
+  }
+
+  #heightOf({ pitch }) {
+    const { low, high } = this.#subject;
+    return mix(this.bottom, this.top, clamp(((pitch ?? low) - low) / (high - low)));
+  }
+
+  #painted(show, from) {
+    const { top, bottom, unit, pixel, tile } = this;
+    const pen = sheet(tile, bottom - top + 2 * OVERHANG * unit, { pixel });
+    pen.translate(0, -Math.round((top - OVERHANG * unit) / pixel) * pixel);
+    this.#marks(pen, show, from, from, from + tile);
+    return pen.canvas.transferToImageBitmap();
+  }
+
+  /** Draws every mark that touches the places `from` to `to`, with the place `left` at the pen's origin. */
+  #marks(pen, show, left, from, to) {
+    const { speed, unit } = this;
+    const link = LONGEST_LINK * unit;
+    const steps = show.since(show.now - (from - link) / speed + NEIGHBOURHOOD);
+    const lastOf = new Map();
+    let neighbour = 0;
+    for (const [index, step] of steps.entries()) {
+      const place = step.time * speed;
+      if (place > to + link) break;
+      while (steps[neighbour].time < step.time - NEIGHBOURHOOD) neighbour++;
+      const [point, last] = [[place - left, this.#heightOf(step.calls[0])], lastOf.get(step.choir)];
+      lastOf.set(step.choir, step.clash ? null : point);
+      if (place < from - OVERHANG * unit) continue;
+      const room = clamp(Math.sqrt((NEIGHBOURHOOD * speed) / unit / 7 / (index - neighbour + 1)), 0.62, 1);
+      const alpha = clamp((show.now - step.time) / RISE);
+      if (step.clash) this.#streak(pen, step, point[0], alpha * room);
+      else this.#star(pen, show, step.calls[0], point, last && point[0] - last[0] < link && last, alpha, room);
     }
-    lastOf.set(step.choir, [x, y]);
-    (call.human ? diamond : disc)(pen, x, y, call.human ? 3.6 * unit : radius);
-    shade(pen, colour, alpha);
-    halo(
+  }
+
+  #streak(pen, { time, calls }, x, alpha) {
+    const { unit } = this;
+    const heights = calls.map((call) => this.#heightOf(call));
+    const [from, to] = [Math.min(...heights) - 6 * unit, Math.max(...heights) + 6 * unit];
+    const kinks = Math.ceil(clamp((to - from) / (16 * unit), 3, MOST_KINKS));
+    const sway = (kink) => (kink % 2 ? 2.4 : -2.4) * unit * (1 + 0.7 * noise(time + kink));
+    pen.beginPath();
+    line(
       pen,
-      colour,
-      alpha * 0.5 * Math.max(2 * crowding - 1.2, Math.exp(-age)),
-      x,
-      y,
-      radius * (5 + 9 * Math.exp(-age)),
+      Array.from({ length: kinks + 1 }, (_, kink) => [x + sway(kink), mix(from, to, kink / kinks)]),
     );
+    stroke(pen, CLASH, alpha * 0.8, 1.4 * unit);
+  }
+
+  #star(pen, show, call, point, linked, alpha, room) {
+    const { unit } = this;
+    const colour = colourOf(show, call);
+    const radius = call.human ? 3.6 * unit : Math.max((1.1 + 2.2 * call.strength) * unit * room, 1.1);
+    if (linked) {
+      pen.beginPath();
+      line(pen, [linked, point]);
+      stroke(pen, colour, alpha * 0.24 * room, Math.max(unit, 0.9));
+    }
+    halo(pen, colour, alpha * 0.5 * room, ...point, 5 * radius);
+    pen.beginPath();
+    (call.human ? diamond : disc)(pen, ...point, radius);
+    shade(pen, colour, alpha);
   }
 }

@@ -1,14 +1,15 @@
 // The audience's view: a pond at night. Its horizon warms as the members learn to take turns.
 
+import { Backdrop, HORIZON } from "./backdrop.js";
 import { orderOf } from "./caption.js";
 import { byId } from "./dom.js";
+import { forgetGlows } from "./glow.js";
 import { Lights } from "./lights.js";
 import { blank, clamp, mix } from "./paint.js";
 import { Pond } from "./pond.js";
-import { drawShore } from "./shore.js";
-import { drawSky } from "./sky.js";
+import { Sky } from "./sky.js";
 
-const HORIZON = 0.37; // of the height, as in stage.css
+const UNDER_TITLE = 48; // pixels
 const DAWN_SECONDS = 4;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -18,31 +19,46 @@ const unitOf = (width, height) => Math.max(Math.min(width / 1500, height / 1080)
 export class Stage {
   #lights = new Lights();
   #dawn = null;
+  #scenery = null;
 
   constructor() {
-    const shore = byId("shore");
-    new ResizeObserver(() => drawShore(shore, HORIZON, unitOf(shore.clientWidth, shore.clientHeight))).observe(shore);
+    // A graphics card that is reset loses every picture.
+    byId("scene").oncontextrestored = () => {
+      this.#scenery = null;
+      forgetGlows();
+    };
   }
 
+  /** One opaque canvas, painted without blend modes: with no graphics card, layers and blending cost the most. */
   draw(show, elapsed) {
-    const { pen, width, height } = blank(byId("scene"));
+    const { pen, width, height } = blank(byId("scene"), { alpha: false });
     const unit = unitOf(width, height);
+    const { backdrop, sky } = this.#sceneryFor({ width, height, unit, pixel: pen.pixel });
     const words = byId("caption").getBoundingClientRect().top;
     const [far, near] = [HORIZON * height + 78 * unit, words - 36 * unit];
     const across = Math.min(0.41 * width, 0.72 * height);
     const up = clamp((near - far) / 2.1, 0.15 * across, 0.95 * across);
     const pond = new Pond({ x: width / 2, y: (far + near) / 2, across, up, unit }, stillness.matches);
-    pen.globalCompositeOperation = "lighter";
-    drawSky(pen, show, { left: 0, right: 0.955 * width, top: 0.1 * height, bottom: (HORIZON - 0.07) * height, unit });
+    this.#light(show.status.open ? orderOf(show) : 0, elapsed);
+    backdrop.draw(pen, this.#dawn);
+    sky.draw(pen, show);
     this.#lights.update(show, pond, elapsed);
     pond.draw(pen, show, this.#lights);
     this.#lights.draw(pen, show, pond);
-    this.#light(show.status.open ? orderOf(show) : 0, elapsed);
+  }
+
+  #sceneryFor(size) {
+    const name = JSON.stringify(size);
+    if (name !== this.#scenery?.name) {
+      const top = Math.max(0.1 * size.height, UNDER_TITLE);
+      const band = { right: 0.955 * size.width, top, bottom: (HORIZON - 0.07) * size.height };
+      this.#scenery = { name, backdrop: new Backdrop(size), sky: new Sky({ ...size, ...band }) };
+    }
+    return this.#scenery;
   }
 
   #light(order, elapsed) {
     const wanted = order === null ? (this.#dawn ?? 0) : order ** 2;
     this.#dawn = mix(this.#dawn ?? wanted, wanted, 1 - Math.exp(-elapsed / DAWN_SECONDS));
-    byId("dawn").style.opacity = this.#dawn.toFixed(2);
   }
 }
