@@ -1,6 +1,7 @@
 """What the 2015 paper left for future work: large groups, mishearing, and members who come and go."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,6 +26,7 @@ from ttaudio.experiments.plan import Plan
 from ttaudio.turns.simulation import Simulation
 
 LIMIT = 150_000  # steps given to a group to settle
+MORE_SEEDS = 5  # for the ensemble, whose runs are short, and so scattered that a median of ten misleads
 STORY = ((6, "6 begin"), (10, "4 join"), (4, "6 leave"))
 STORY_STEPS = 520
 
@@ -46,8 +48,10 @@ def _open_steps(axes: Axes, label: str) -> None:
 def _settling(plan: Plan) -> Drawing:
     sizes = {"paper": plan.pick((2, 3, 4, 5), (2, 3)), "ensemble": plan.pick((2, 3, 4, 5, 8, 16, 32, 64), (2, 3, 8))}
     limit = plan.pick(LIMIT, 12_000)
-    cases = {(learner, agents): (learner, agents, limit) for learner in sizes for agents in sizes[learner]}
-    took = plan.sweep(runs.settling_time, cases)
+    took: dict[tuple[str, int], list[float]] = {}
+    for learner, seeds in ("paper", plan.seeds), ("ensemble", MORE_SEEDS * plan.seeds):
+        cases = {(learner, agents): (learner, agents, limit) for agents in sizes[learner]}
+        took |= replace(plan, seeds=seeds).sweep(runs.settling_time, cases)
     figure = page(3.2)
     axes = figure.subplots()
     for learner, colour in (("paper", ORANGE), ("ensemble", BLUE)):
