@@ -26,7 +26,7 @@ def run(options: Namespace) -> Iterator[str]:
     for block in 256, 128:
         yield from full_load(block, long)
     yield from midi_to_sound(short)
-    for block in 128, 32:
+    for block in 256, 128:
         yield from midi_against_the_grid(block, short)
     yield from between_presets(3 if options.quick else 20)
 
@@ -138,14 +138,18 @@ def midi_to_sound(seconds: float) -> Iterator[str]:
 
 
 def midi_against_the_grid(period: int, seconds: float) -> Iterator[str]:
-    """RtMidi puts a JACK message at the start of a period, so the period bounds what can be reached."""
+    """With MIDI clock too, as the most that is likely to be sent."""
     with sound_card(period) as (jack, folder):
         synth = Synth(jack, folder / "dump.txt")
-        words = "--midi-out", "synth", "--set", "clock.tempo=233", "--agents", 1, "--block", 128
-        with Show(folder, *words, env=jack.env) as show:
+        jack.client("jack_simple_client", "peer")
+        words = "--midi-out", "synth", "--set", "clock.tempo=233", "--agents", 1, "--block", period
+        with Show(folder, *words, "--clock-out", env=jack.env) as show, (folder / "jack.log").open() as log:
             until(synth.sounding)
+            log.read()
             time.sleep(seconds)
+            late = log.read()
         frames = np.array([frame for frame, data in synth.messages() if data[0] >> 4 == 9])
+        unended = synth.sounding()
         grid = np.array([call["time"] for call in show.events("call")])[-len(frames) :]
     errors = (frames / RATE - grid) * 1000
     errors -= median_filter(errors, 15, mode="nearest")  # a missed block moves the sound and the notes alike
@@ -153,3 +157,5 @@ def midi_against_the_grid(period: int, seconds: float) -> Iterator[str]:
         f"MIDI out against the grid, JACK period {period}, {len(errors)} notes: {errors.std():.2f} ms rms, "
         f"{np.mean(abs(errors) <= 1):.0%} within 1 ms (target); one period is {period / RATE * 1000:.2f} ms"
     )
+    ours, peer = (late.count(f"client = {name} was not finished") for name in ("ttaudio-out", "peer"))
+    yield f"  periods missed by the MIDI output: {ours}, jack_simple_client {peer}; notes not ended: {unended}"

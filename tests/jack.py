@@ -105,7 +105,7 @@ class Synth:
     def __init__(self, server, path):
         self._path = path
         with path.open("w") as dump:
-            server.client("stdbuf", "-oL", "jack_midi_dump", "-a", "synth", stdout=dump)
+            self.process = server.client("stdbuf", "-oL", "jack_midi_dump", "-a", "synth", stdout=dump)
         until(lambda: "synth:input" in server.ports())
 
     def messages(self):
@@ -113,8 +113,9 @@ class Synth:
         lines = [line.split() for line in self._path.read_text().split("\n")[:-1]]
         return [(int(w[0][:-1]), bytes.fromhex("".join(w[1 : 2 if w[1] >= "f8" else 4]))) for w in lines]
 
-    def sounding(self):
-        keys = {(data[0] & 15, data[1]): data[0] >> 4 == 9 for _, data in self.messages() if data[0] < 0xA0}
+    def sounding(self, first=None):
+        """How many notes are on, after the `first` so many messages."""
+        keys = {(data[0] & 15, data[1]): data[0] >> 4 == 9 for _, data in self.messages()[:first] if data[0] < 0xA0}
         return sum(keys.values())
 
 

@@ -31,21 +31,24 @@ def start_daw(jack):  # noqa: F811
     return lambda message: daw.stdin.write(f"{message}\n".encode())
 
 
-@pytest.mark.parametrize(("victim", "number"), [("engine", 9), ("parent", 9), ("parent", 15)])
+@pytest.mark.parametrize(("victim", "number"), [("engine", 9), ("midi_out", 15), ("parent", 9), ("parent", 15)])
 def test_no_note_is_stuck_and_the_clock_stops_on_any_exit(tmp_path, jack, victim, number):  # noqa: F811
     synth = Synth(jack, tmp_path / "dump.txt")
     long_notes = "--set", "choirs.bells.sustain=16", "--set", "harmony.reference=446"
     with Show(tmp_path, "--midi-out", "synth", "--clock-out", *long_notes) as show:
         show.until(lambda: synth.sounding() >= 2 and any(data == b"\xfa" for _, data in synth.messages()))
         os.kill(show.children().get(victim, show.process.pid), number)
-        until(lambda: any(data == b"\xfc" for _, data in synth.messages()))
-        sent = [data for _, data in synth.messages()]
-        sent = sent[: sent.index(b"\xfc")]
-    assert sum(data[0] >> 4 == 9 for data in sent) == sum(data[0] >> 4 == 8 for data in sent)
+
+        def stopped_in_silence():
+            stops = [number for number, (_, data) in enumerate(synth.messages()) if data == b"\xfc"]
+            return any(not synth.sounding(stop) for stop in stops)
+
+        until(stopped_in_silence)
+    sent = [data for _, data in synth.messages()]
     bend = next(data for data in sent if data[0] >> 4 == 14)
     assert (bend[1] + 128 * bend[2] - 8192) / 4096 == pytest.approx(12 * np.log2(446 / 440), abs=0.01)
     ticks = [frame for frame, data in synth.messages() if data == b"\xf8"]
-    assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=jack.period)
+    assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=5)  # not at the starts of periods
 
 
 def test_for_a_slow_synth_the_sound_is_held_back(tmp_path, jack):  # noqa: F811

@@ -3,6 +3,7 @@
 from collections import deque
 from statistics import linear_regression
 
+SYSTEM = 0xF0  # and above; the messages below it belong to a channel
 POSITION, TICK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
 TICKS = 24  # in a beat
 SIXTEENTH = TICKS // 4

@@ -37,12 +37,14 @@ def _client(direction: Direction, api: int) -> Any:
 class Ports:
     """The ports of one direction, on every MIDI system that is running. A wanted name of "" means all inputs."""
 
-    def __init__(self, direction: Direction) -> None:
-        self.direction = direction
+    def __init__(self, direction: Direction, *, jack: bool = True) -> None:
+        self.direction: Direction = direction
         self._open: dict[str, Any] = {}
         self._scanners: dict[int, Any] = {}
         rtmidi = _rtmidi()
         for api in rtmidi.get_compiled_api():
+            if api == rtmidi.API_UNIX_JACK and not jack:
+                continue
             with suppress(rtmidi.RtMidiError):
                 scanner = _client(direction, api)
                 # JACK's client is made whether or not there is a server; only opening a port tells.

@@ -19,7 +19,8 @@ HEADER = struct.Struct("!I")
 MAX_BACKLOG = 32_000_000  # bytes kept for a stalled parent
 MAX_DATAGRAM = 200_000
 DEADMAN = 30  # seconds after which a child that is stuck, even inside a library, ends itself
-PRIORITY = 5  # below JACK's own threads
+PRIORITY = 1  # below JACK's client threads, which have 5 by default
+SWITCH_INTERVAL = 0.0002  # the longest that a callback waits for another thread to let go of the interpreter
 
 
 def framed(message: Any) -> bytes:
@@ -44,8 +45,8 @@ class Parent:
         if len(self._outgoing) < MAX_BACKLOG:
             self._outgoing += framed(message)
 
-    def receive(self, timeout: float) -> Iterator[tuple]:
-        """Send what can be sent, and yield what arrives within `timeout`."""
+    def receive(self, timeout: float, also: "Wire | None" = None) -> Iterator[tuple]:
+        """Send what can be sent, and yield what arrives within `timeout`. Word on the wire cuts the wait short."""
         if time.monotonic() > self._armed + 1:
             faulthandler.dump_traceback_later(DEADMAN, exit=True)
             self._armed = time.monotonic()
@@ -53,7 +54,8 @@ class Parent:
             with suppress(BlockingIOError):
                 while self._outgoing:
                     del self._outgoing[: self._socket.send(self._outgoing)]
-            if select.select([self._socket], [], [], timeout)[0]:
+            watched: list[Any] = [self._socket, also] if also else [self._socket]
+            if self._socket in select.select(watched, [], [], timeout)[0]:
                 if not (data := self._socket.recv(65_536)):
                     raise Orphaned
                 self._incoming += data
@@ -82,6 +84,9 @@ class Wire:
             self._socket.setsockopt(socket.SOL_SOCKET, option, MAX_DATAGRAM)
         self._buffer = memoryview(bytearray(MAX_DATAGRAM))
 
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
     def send(self, *message: Any) -> None:
         with suppress(OSError):
             self._socket.send(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
@@ -98,6 +103,7 @@ class Wire:
 
 def hurry() -> None:
     """Ask for real-time scheduling where it is allowed. Threads started later inherit it."""
+    sys.setswitchinterval(SWITCH_INTERVAL)
     with suppress(AttributeError, OSError):
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(PRIORITY))
 

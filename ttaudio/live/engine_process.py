@@ -1,7 +1,6 @@
 """The process in which the engine has the sound card to itself."""
 
 import gc
-import sys
 import threading
 import time
 from dataclasses import replace
@@ -23,7 +22,6 @@ NO_CARD = -1
 POLL = 0.005
 LAST_FADE = 0.3  # when the parent has gone
 MOST_PIECES = 100  # then a fresh process takes over, so whatever a patch leaks is given back
-SWITCH_INTERVAL = 0.0002  # the longest that the callback waits for the interpreter while an engine is built
 
 
 class Card:
@@ -71,7 +69,6 @@ def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
     if output is None:
         return
     card = Card(output, _own_microphone(job, output), job.venue.audio.block)
-    sys.setswitchinterval(SWITCH_INTERVAL)
     for _ in range(MOST_PIECES):
         orders = _perform(parent, job, card, (midi, far_microphone), orders)
         if not (following := _next_job(parent, orders)):

@@ -11,12 +11,12 @@ from ttaudio.engine import Engine, Setup
 from ttaudio.io.cues import Cue, follow
 from ttaudio.io.devices import Route
 from ttaudio.io.drift import Bridge
+from ttaudio.io.stream_clock import StreamClock
 from ttaudio.live.channel import Wire
 from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
 MEMORY_INTERVAL = 10
-CLOCK_WINDOW = 0.25  # seconds of callbacks from which the stream's clock is placed on the system's
 ORDERS_PER_BLOCK = 32
 DEAD_AFTER = 3  # seconds of nothing but zeros
 
@@ -48,7 +48,7 @@ class Player:
         self._bridge: Bridge | None = None
         self._bridged_rate = 0
         self._period = setup.block / setup.rate
-        self._origins: deque[float] = deque(maxlen=max(2, round(CLOCK_WINDOW / self._period)))
+        self._clock = StreamClock()
         self._origin = 0.0  # the stamp at which the stream's time was 0
         self._no_input = np.zeros((setup.block, setup.inputs), np.float32)
         self._played = np.zeros((setup.block, len(output.channels)), np.float32)
@@ -101,9 +101,7 @@ class Player:
         return cues
 
     def _block(self, captured: np.ndarray | None, stamp: float) -> np.ndarray:
-        # A callback can be late but never early, so the earliest of the recent ones tells the true time.
-        self._origins.append(stamp - self.time)
-        self._origin = min(self._origins)
+        self._origin = self._clock.origin(stamp, self.time)
         cues = self._cues()
         messages = follow(self._engine, cues)
         microphone = self._microphone(captured, stamp)

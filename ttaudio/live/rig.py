@@ -27,6 +27,7 @@ class Rig:
         pairs = [socket.socketpair(type=socket.SOCK_DGRAM) for _ in range(2)]
         self.wires, (midi, microphone) = zip(*(map(self._closing.enter_context, pair) for pair in pairs), strict=True)
         self.midi = Child("midi", self._from_midi, [midi])
+        self.midi_out = Child("midi_out", self._from_midi_out, [midi])
         self.microphone = Child("microphone", self._from_microphone, [microphone])
         self.lessons = list(plan.learn)  # the controls that are waiting for a controller to be moved
         self.link: Link | None = None
@@ -34,7 +35,8 @@ class Rig:
         self._osc: OscOut | None = None
         self._tasks: dict[Child, asyncio.Task] = {}
         self._piece: tuple[list[str], bool] = ([], False)
-        self._midi_has_worked = False
+        self._ports: dict[Child, list[str]] = {self.midi: [], self.midi_out: []}
+        self._found: set[Child] = set()  # those that have had the ports they wanted
 
     def open(self) -> None:
         if self._venue.osc.output:
@@ -56,8 +58,9 @@ class Rig:
 
     def renew_midi(self) -> None:
         """Ports on a JACK server that has gone stay dead and still claim to be open."""
-        if self._venue.midi.input is not None or self._venue.midi.output is not None:
-            self._keep(self.midi, lambda: self._venue)
+        for child, wanted in (self.midi, self._venue.midi.input), (self.midi_out, self._venue.midi.output):
+            if wanted is not None:
+                self._keep(child, lambda: self._venue)
 
     def open_microphone(self, rate: int) -> None:
         if self.microphone not in self._tasks or self._tasks[self.microphone].cancelling():
@@ -65,11 +68,11 @@ class Rig:
 
     def begin(self, choirs: list[str], paused: bool) -> None:
         self._piece = choirs, paused
-        self.midi.send("begin", *self._piece)
+        self.midi_out.send("begin", *self._piece)
 
     def end(self) -> None:
         """The engine has stopped, for whatever reason."""
-        self.midi.send("silence")
+        self.midi_out.send("silence")
         if self.microphone in self._tasks:
             self._tasks[self.microphone].cancel()
         self._health.report("microphone", None)
@@ -108,13 +111,16 @@ class Rig:
             await asyncio.wait([earlier])
         while True:
             outcome = await child.run(job())
-            self._health.devices.update([("midi", []) if child is self.midi else ("input", None)])
+            if child is self.microphone:
+                self._health.devices["input"] = None
+            else:
+                self._show_ports(child, [])
             if outcome.refusal:
                 self._trouble(child, str(outcome.refusal))
             await asyncio.sleep(child.pause)
 
     def _trouble(self, child: Child, problem: str | None) -> None:
-        if problem and child is self.midi and not (self._plan.unattended or self._midi_has_worked):
+        if problem and child in self._ports and not (self._plan.unattended or child in self._found):
             if not self.failed.done():
                 self.failed.set_exception(UserError(problem))
         else:
@@ -124,14 +130,26 @@ class Rig:
         self._health.devices["input"] = detail if kind == "started" else None
         self._trouble(self.microphone, None if kind == "started" else str(detail))
 
+    def _show_ports(self, child: Child, connected: list[str]) -> None:
+        self._ports[child] = connected
+        self._health.devices["midi"] = [name for names in self._ports.values() for name in names]
+
+    def _scanned(self, child: Child, connected: list[str], missing: str | None) -> None:
+        self._show_ports(child, connected)
+        self._trouble(child, missing)
+        if not missing:
+            self._found.add(child)
+
+    def _from_midi_out(self, kind: str, connected: list[str], missing: str | None) -> None:
+        self._scanned(self.midi_out, connected, missing)
+        if kind == "started":
+            self.begin(*self._piece)
+
     def _from_midi(self, *message: Any) -> None:
         match message:
             case "started" | "ports" as kind, connected, missing:
-                self._health.devices["midi"] = connected
-                self._trouble(self.midi, " ".join(missing) or None)
-                self._midi_has_worked |= not missing
+                self._scanned(self.midi, connected, missing)
                 if kind == "started":
-                    self.begin(*self._piece)
                     self._ask()
             case "control", name, value:
                 self._control(name, value)

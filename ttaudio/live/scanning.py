@@ -1,0 +1,40 @@
+"""Keeps a MIDI process's ports connected, and the supervisor told."""
+
+import time
+from collections.abc import Iterable
+from typing import Protocol
+
+from ttaudio.io.devices import Direction
+from ttaudio.live.channel import Parent
+
+INTERVAL = 0.5
+
+
+class Scanned(Protocol):
+    direction: Direction
+
+    @property
+    def connected(self) -> list[str]: ...
+    def available(self) -> Iterable[str]: ...
+    def connect(self, wanted: str) -> bool: ...
+
+
+class Scanner:
+    def __init__(self, parent: Parent, ports: Scanned, wanted: str) -> None:
+        self._parent, self._ports, self._wanted = parent, ports, wanted
+        self.next_time = 0.0
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() >= self.next_time
+
+    def scan(self) -> bool:
+        """True if a port was opened."""
+        ports, missing = self._ports, None
+        opened = ports.connect(self._wanted)
+        if self._wanted and not ports.connected:
+            others = f", or choose from: {', '.join(names)}" if (names := list(ports.available())) else ""
+            missing = f"No MIDI {ports.direction} is called {self._wanted!r}. Connect it{others}."
+        self._parent.send("ports" if self.next_time else "started", ports.connected, missing)
+        self.next_time = time.monotonic() + INTERVAL
+        return opened
