@@ -1,6 +1,9 @@
 """Writes docs/reference.md from the schemas and the table of controls. Run it after changing either."""
 
+import ast
+import inspect
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -28,6 +31,12 @@ def allowed(field: FieldInfo) -> str:
     return f"{low} to {schema['maximum']:g}"
 
 
+def meanings(schema: type[Table]) -> dict[str, str]:
+    """Each field's docstring. pydantic can read them too, but would do so each time that ttaudio starts."""
+    body = ast.parse(inspect.getsource(schema)).body[0].body
+    return {field.target.id: after.value.value for field, after in pairwise(body) if isinstance(after, ast.Expr)}
+
+
 def tables(schema: type[Table], path: str = "", heading: str = "Top level") -> Iterator[str]:
     yield f"\n### {heading}\n"
     if schema.__doc__:
@@ -39,7 +48,7 @@ def tables(schema: type[Table], path: str = "", heading: str = "Top level") -> I
             value = f"`{example(field)}`" if example(field) else ""
             if field.examples and field.default != field.examples[0]:
                 value = f"{'required' if field.is_required() else 'none'}; like {value}"
-            yield f"| `{name}` | {value or 'none'} | {allowed(field)} | {field.description} |"
+            yield f"| `{name}` | {value or 'none'} | {allowed(field)} | {meanings(schema)[name]} |"
     for name, table in inner.items():
         origin = get_origin(schema.model_fields[name].annotation)
         key = f"{path}{name}" + (".NAME" if origin is dict else "")

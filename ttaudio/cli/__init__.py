@@ -1,6 +1,8 @@
 """The command line."""
 
+import atexit
 import errno
+import gc
 import os
 import pkgutil
 import signal
@@ -17,6 +19,7 @@ from ttaudio.errors import UserError
 
 BARE = "--mic", "--midi", "--midi-out"  # their value is optional, which typer cannot express
 FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+COLLECT_AFTER = 100_000  # new objects; at Python's default, collecting takes a twentieth of start-up
 
 
 def build() -> typer.Typer:
@@ -47,6 +50,8 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and threads only slow them
+    gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # the last collection would walk every module, to free what the system frees anyway
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are tidied away
     sys.stdout.reconfigure(errors="replace", line_buffering=True)  # type: ignore[union-attr]
     words = sys.argv[1:]

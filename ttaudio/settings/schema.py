@@ -30,9 +30,7 @@ PLAIN_CAUSES = {
 class Table(BaseModel):
     """A TOML table. Each field's docstring is its line in the reference."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 T = TypeVar("T", bound=Table)

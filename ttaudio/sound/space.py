@@ -1,6 +1,7 @@
 """Where a call sounds: its gain in each loudspeaker. The total power is the same at every place."""
 
 from functools import lru_cache
+from statistics import median
 
 import numpy as np
 
@@ -15,7 +16,7 @@ class Panner:
         self._space = space
         self.speakers = _fitted(space.loudspeakers) if space.loudspeakers else _ring(space.count)
         apart = abs(self.speakers[:, None] - self.speakers)
-        self._blur = BLUR * float(np.median(np.where(apart > 1e-6, apart, 2).min(axis=1)))
+        self._blur = BLUR * median(np.where(apart > 1e-6, apart, 2).min(axis=1).tolist())
         self.gains = lru_cache(maxsize=1024)(self._gains)
 
     def _gains(self, place: tuple[float, float], number: int) -> np.ndarray:
