@@ -16,12 +16,12 @@ install_debian_packages() {
 }
 
 set_up() {
-  local extras=$1 python=${PYTHON:-python3} packages=(libportaudio2 "${@:2}")
+  local extras=$1 python=${PYTHON:-python3} packages=("${@:2}")
   "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
     { echo "ttaudio needs Python 3.11 or later. Name one like this: PYTHON=python3.12 $0" >&2; exit 1; }
   "$python" -c 'import ensurepip' 2>/dev/null || packages+=(python3-venv)
   # python-rtmidi has no wheels after Python 3.12, so there it is compiled.
-  "$python" -c 'import sys; sys.exit(sys.version_info >= (3, 13))' ||
+  [[ $extras != *midi* ]] || "$python" -c 'import sys; sys.exit(sys.version_info >= (3, 13))' ||
     packages+=(g++ pkg-config python3-dev libasound2-dev libjack-jackd2-dev)
   if command -v apt-get >/dev/null; then install_debian_packages "${packages[@]}"; fi
 
@@ -29,7 +29,7 @@ set_up() {
   if ! cmp -s "$root/pyproject.toml" "$installed"; then
     echo "Installing ttaudio into $root/.venv" >&2
     [[ -x $root/.venv/bin/pip ]] || "$python" -m venv "$root/.venv"
-    (cd "$root" && .venv/bin/pip install --quiet --disable-pip-version-check -e ".[$extras]")
+    (cd "$root" && .venv/bin/pip install --quiet --disable-pip-version-check -e ".${extras:+[$extras]}")
     cp "$root/pyproject.toml" "$installed"
   fi
   PATH="$root/.venv/bin:$PATH"
