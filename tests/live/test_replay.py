@@ -3,6 +3,7 @@
 import numpy as np
 import soundfile
 
+import ttaudio
 from tests.jack import jack  # noqa: F401
 from tests.show import Show, read_events
 from ttaudio.io.memory import read_memory
@@ -43,7 +44,8 @@ def test_a_replay_is_the_performance(tmp_path, jack, cli):  # noqa: F811
         events = read_events(tmp_path / f"{take}.events.jsonl")[1:]
         assert again == [event for event in events if event["time"] < len(played) / rate]
         assert np.allclose(soundfile.read(tmp_path / "again.wav")[0], played, atol=1e-6)
-    assert replayed(cli, tmp_path, "take-2.wav", "--seed", 123_456) != again
+    assert ttaudio.render(inputs=tmp_path / "take-2.wav").events == again
+    assert ttaudio.render(inputs=tmp_path / "take-2.wav", seed=123_456).events != again
 
 
 def test_a_take_begun_midway_keeps_the_settings_the_memory_and_the_moves(tmp_path, jack, cli):  # noqa: F811

@@ -95,7 +95,8 @@ def recorded_take(path: Path) -> RecordedTake | None:
         with cues.open("rb") as file:
             conditions = Conditions.model_validate_json(file.readline(LONGEST_LINE))
     except (OSError, ValidationError) as error:
-        raise UserError(f"{path} cannot be replayed: {cues} is missing or damaged. {alone}") from error
+        cause = f"{cues} is missing, damaged or from a later ttaudio"
+        raise UserError(f"{path} cannot be replayed: {cause}. {alone}") from error
     if conditions.inputs and not microphone.exists():
         raise UserError(f"{path} cannot be replayed without its microphone, which --record-inputs keeps. {alone}")
     return RecordedTake(

@@ -2,13 +2,23 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from ttaudio.errors import UserError
 from ttaudio.files import refuse_overlap
 from ttaudio.io.recording import is_recording
+
+KINDS = {
+    **dict.fromkeys((".wav", ".flac", ".aif", ".aiff", ".ogg", ".mp3"), "a sound file"),
+    **dict.fromkeys((".mid", ".midi"), "a MIDI file"),
+    **dict.fromkeys((".json", ".jsonl"), "a memory or an event log"),
+    ".toml": "a preset or a venue",
+    ".py": "a patch",
+    ".png": "a picture",
+    ".csv": "a table",
+}
 
 
 def refuse_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
@@ -31,6 +41,14 @@ def refuse_name(path: Path) -> None:
         raise _unwritable(path, error) from error
     if path.is_dir():
         raise UserError(f"{path} is a folder. Give the name of a file.")
+
+
+def refuse_misnamed(outputs: Mapping[str, Path | None]) -> None:
+    """Each output, by its usual suffix, may have any name but that of another kind of file."""
+    for suffix, path in outputs.items():
+        if path and (kind := KINDS.get(path.suffix.lower(), KINDS[suffix])) != KINDS[suffix]:
+            harm = "overwrite" if path.exists() else "pass for"
+            raise UserError(f"{path} would {harm} {kind}, and this output is not one. Try {path.with_suffix(suffix)}.")
 
 
 def refuse_unless_png(plot: Path | None) -> None:

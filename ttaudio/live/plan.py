@@ -12,7 +12,7 @@ from ttaudio.io.controllers import check_target
 from ttaudio.io.cues import Cue
 from ttaudio.io.devices import fixed_count
 from ttaudio.io.recording import take_files
-from ttaudio.io.refusals import refuse_name, refuse_outputs, refuse_unwritable
+from ttaudio.io.refusals import refuse_misnamed, refuse_name, refuse_outputs, refuse_unwritable
 from ttaudio.settings.library import find_preset, user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, default_venue_path
@@ -62,6 +62,7 @@ class Plan:
         refuse_outputs([self.events, self.memory], inputs)
         if self.record:  # an earlier take of that name is no obstacle, since the new one gets a number
             refuse_overlap(take_files(self.record), [*inputs, self.events, self.memory])
+        refuse_misnamed({".jsonl": self.events, ".json": self.memory})
 
     def check_patches(self, preset: Preset) -> None:
         for name in filter(None, (preset.people.voice, *(choir.patch for choir in preset.choirs.values()))):

@@ -11,9 +11,9 @@ from pydantic import Field
 from ttaudio.engine import Setup
 from ttaudio.errors import UserError
 from ttaudio.offline.rendition import Rendition
+from ttaudio.offline.replay import choose
 from ttaudio.settings.library import load_preset
 from ttaudio.settings.schema import Table, validate
-from ttaudio.settings.venue import load_venue
 
 MAX_SAMPLES = 2**31  # 8 GiB
 
@@ -21,14 +21,14 @@ MAX_SAMPLES = 2**31  # 8 GiB
 class Arguments(Table):
     """Their types. Ranges are checked where they apply, as for the command line."""
 
-    preset: Path = Field(examples=["forest"])
+    preset: Path | None = Field(examples=["forest"])
     duration: float | None = Field(examples=[60])
-    seed: int = Field(ge=0, examples=[1])
+    seed: int | None = Field(ge=0, examples=[1])
     inputs: tuple[Path, ...] = Field(examples=[["me.wav"]])
     agents: int | None = Field(examples=[8])
     learning: bool = Field(examples=[True])
     settings: dict[str, Any]
-    rate: int = Field(examples=[48_000])
+    rate: int | None = Field(examples=[48_000])
     venue: Path | None = Field(examples=["hall.toml"])
     patches: Path | None = Field(examples=["my-patches"])
 
@@ -41,28 +41,32 @@ class Rendering:
 
 
 def render(
-    preset: str | Path = "forest",
+    preset: str | Path | None = None,
     *,
     duration: float | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     inputs: Iterable[str | Path] | str | Path = (),
     agents: int | None = None,
     learning: bool = True,
     settings: Mapping[str, Any] | None = None,
-    rate: int = 48_000,
+    rate: int | None = None,
     venue: str | Path | None = None,
     patches: str | Path | None = None,
 ) -> Rendering:
-    """Render a preset into memory. The options are those of `ttaudio render`; `settings` is `{"clock.tempo": 90}`."""
+    """Render a preset into memory. The options are those of `ttaudio render`; `settings` is `{"clock.tempo": 90}`.
+
+    Unless they are given or a recorded take has its own, the preset is `forest`, the seed 0 and the rate 48000.
+    """
     inputs, settings = [inputs] if isinstance(inputs, str | Path) else inputs, settings or {}
     given = validate(Arguments, locals(), "render")
-    piece = load_preset(preset, agents=given.agents, settings=given.settings.items())
+    chosen = choose(given.inputs, preset, given.seed, given.rate, given.venue)
+    piece = load_preset(chosen.preset, agents=given.agents, settings=given.settings.items())
     setup = Setup(
-        rate=given.rate,
-        seed=given.seed,
+        rate=chosen.rate,
+        seed=chosen.seed or 0,
         duration=given.duration,
         learning=given.learning,
-        venue=load_venue(given.venue),
+        venue=chosen.venue,
         patch_folders=(given.patches,) if given.patches else (),
     )
     with Rendition(piece, setup, given.inputs) as rendition:

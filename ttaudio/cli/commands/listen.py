@@ -20,7 +20,7 @@ def listen(
     from ttaudio.cli.transcript import Transcript
     from ttaudio.io.events import event_line
     from ttaudio.io.hearing import RATE, hear_take
-    from ttaudio.io.refusals import refuse_outputs, refuse_unless_png
+    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs, refuse_unless_png
     from ttaudio.io.takes import open_take
     from ttaudio.settings.library import find_preset, load_preset
     from ttaudio.settings.preset import People
@@ -28,6 +28,7 @@ def listen(
     people = load_preset(preset).people if preset else People()
     refuse_unless_png(plot)
     refuse_outputs([events, plot], [file, speakers, find_preset(preset) if preset else None])
+    refuse_misnamed({".jsonl": events})
     with ExitStack() as stack:
         take = stack.enter_context(open_take([file], RATE))
         played = stack.enter_context(open_take([speakers], RATE)) if speakers else None

@@ -11,7 +11,7 @@ def presets(
     """List the presets and patches, or copy a preset for editing."""
     from ttaudio.errors import UserError
     from ttaudio.files import replacing
-    from ttaudio.io.refusals import refuse_outputs
+    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs
     from ttaudio.settings.library import find_preset, load_preset, preset_paths, user_folder
     from ttaudio.sound.patches import patch_names
 
@@ -27,6 +27,7 @@ def presets(
         typer.echo(f"\nPatches: {', '.join(patch_names([user_folder('patches')]))}")
         return
     refuse_outputs([output])
+    refuse_misnamed({".toml": output})
     load_preset(name)
     text = find_preset(name).read_bytes()
     if output is None:

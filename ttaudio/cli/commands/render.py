@@ -34,33 +34,33 @@ def render(
     from ttaudio.cli.progress import progress
     from ttaudio.engine import Setup
     from ttaudio.io.memory import read_memory
-    from ttaudio.io.refusals import refuse_unless_png
+    from ttaudio.io.refusals import refuse_misnamed, refuse_unless_png
     from ttaudio.offline.outputs import Outputs, write
     from ttaudio.offline.rendition import Rendition
-    from ttaudio.offline.replay import usual
+    from ttaudio.offline.replay import choose
     from ttaudio.settings.library import find_preset, load_preset
     from ttaudio.settings.schema import validate
-    from ttaudio.settings.venue import Space, load_venue
+    from ttaudio.settings.venue import Space
 
     inputs = inputs or []
     refuse_unless_png(plot)
-    otherwise = usual(inputs)
-    place = load_venue(venue) if venue else otherwise.venue
+    chosen = choose(inputs, preset, seed, rate, venue)
+    place = chosen.venue
     if channels is not None:
         place = place.model_copy(update={"space": validate(Space, {"channels": channels}, "--channels")})
-    source = preset or otherwise.preset
     setup = Setup(
-        rate=rate or otherwise.rate,
-        seed=options.or_new(otherwise.seed if seed is None else seed),
+        rate=chosen.rate,
+        seed=options.or_new(chosen.seed),
         duration=duration,
         learning=not no_learning,
         venue=place,
         patch_folders=(patches,) if patches else (),
         stems=stems,
     )
-    piece = load_preset(source, agents=agents, settings=settings or ())
+    piece = load_preset(chosen.preset, agents=agents, settings=settings or ())
     learned = read_memory(memory) if memory and memory.exists() else None
+    refuse_misnamed({".jsonl": events, ".mid": midi_file, ".json": memory})
     outputs = Outputs(output, events, midi_file, plot, memory)
     with Rendition(piece, setup, inputs, memory=learned, mix_input=mix_input) as take, progress(take.frames) as done:
-        write(take, outputs, inputs=[*inputs, find_preset(source), venue], done=done)
+        write(take, outputs, inputs=[*inputs, find_preset(chosen.preset), venue], done=done)
     typer.echo(f"Wrote {output.resolve()}: {take.frames / setup.rate:.1f} s with seed {setup.seed}.", err=True)

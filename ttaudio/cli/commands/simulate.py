@@ -21,12 +21,13 @@ def simulate(
 ) -> None:
     """Run the model without sound."""
     from ttaudio.files import replacing
-    from ttaudio.io.refusals import refuse_outputs
+    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs
     from ttaudio.settings.preset import Learning
     from ttaudio.settings.schema import override, validate
     from ttaudio.turns.simulation import Simulation
 
     refuse_outputs([output])
+    refuse_misnamed({".csv": output})
     table = Learning().model_dump() | {"learner": learner, "miss": miss}
     override(table, settings or ())
     validate(Learning, table, "simulate")  # before a stray key can be taken for another option
@@ -40,4 +41,5 @@ def simulate(
             file.write(f"{step},{is_open:d},{' '.join(map(str, callers))}\n")
             written, solos, sounding = step + 1, solos + (len(callers) == 1), sounding + bool(callers)
         file.writelines(f"{held},0,\n" for held in range(written, steps))
-    typer.echo(f"Wrote {output} with seed {seed}: {solos} solos and {sounding - solos} clashes.", err=True)
+    counts = f"{solos} solos and {sounding - solos} clashes"
+    typer.echo(f"Wrote {output} with the {table['learner']} learner and seed {seed}: {counts}.", err=True)
