@@ -37,6 +37,7 @@ def test_a_microphone_that_gives_only_zeros_is_reported(soundcheck, tmp_path):
     assert running.returncode == 1
     assert "Loudspeaker 1, mono, on output 2: not heard" in printed
     assert "only silence" in errors
+    assert printed.index("only silence") < printed.index("not heard")
     assert (tmp_path / "venue.toml").read_text() == VENUE
 
 

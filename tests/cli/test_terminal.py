@@ -35,7 +35,7 @@ def test_keys_work_the_controls_and_the_terminal_is_given_back(tmp_path, jack): 
     try:
         until(lambda: b"BPM" in screen, what=screen.decode)
         os.write(ours, b"--\x1b[D2 ")  # with an arrow key among them
-        until(lambda: b"paused" in screen)
+        until(lambda: b"paused" in screen and b"s count in" in screen)
         os.write(ours, b"q")
         assert play.wait(30) == 0
     finally:
@@ -71,3 +71,5 @@ def test_sixty_four_agents_fit_any_window(size):
     assert lines[0].startswith(" [bold]swarm")
     first = state["members"][0]
     assert lines[2][2:].split()[:2] == [str(first["number"]), first["name"]]
+    view.helping = True
+    assert ("…" in view.draw(*size).plain) == (size < (80, 24))

@@ -122,7 +122,7 @@ def test_at_closing_time_it_fades_and_closes_the_microphone(tmp_path, jack):  # 
 def test_started_out_of_hours_it_says_why_it_is_silent(tmp_path):
     (tmp_path / "hall.toml").write_text("version = 1\nhours.daily = []")
     with Show(tmp_path, "--venue", "hall.toml", command="gallery") as show:
-        show.until(lambda: "[hours] keep it closed" in show.output)
+        show.until(lambda: "[hours] keep it closed" in show.output and "ttaudio play" in show.output)
 
 
 def test_the_service_passes_systemds_own_check(tmp_path, cli):

@@ -121,7 +121,7 @@ from tests.show import Show
 async def main():
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     link = aalink.Link(132)
-    link.enabled, link.quantum = True, 4
+    link.start_stop_sync_enabled, link.enabled, link.quantum = True, True, 4
     await asyncio.sleep(1)  # the older session keeps its tempo
     with socket.socket(type=socket.SOCK_DGRAM) as lights, Show(Path(sys.argv[1]), "--link", "--osc-out", 9000) as show:
         lights.bind(("127.0.0.1", 9000))
@@ -131,18 +131,69 @@ async def main():
             message = OscMessage(lights.recv(999))
             if message.address == "/ttaudio/beat" and message.params[1:] == [132, 1]:
                 phases.append((link.beat + 2) % 4 - 2)
+        link.playing = True
+        show.send("pause", 1)
+        show.sees("control", name="pause")
         show.send("tempo", 84)
         show.until(lambda: abs(link.tempo - 84) < 0.01)
+        assert link.playing, "start and stop are shared only when asked"
         print(json.dumps(min(map(abs, phases[1:]))), flush=True)
 
 asyncio.run(main())
 """
 
 
-def test_link_shares_tempo_and_bar_with_a_peer_in_a_private_network(tmp_path, request):
-    command = ["unshare", "--map-root-user", "--net", sys.executable, "-c", LINK, tmp_path]
-    with Jack() as absent:
-        env, root = absent.env | {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}, request.config.rootpath
-        done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True, timeout=200)
-    assert done.returncode == 0, done.stderr
-    assert float(done.stdout) < 0.25  # beats
+START_STOP = """
+import asyncio, subprocess, sys, time, aalink
+from pathlib import Path
+from tests.show import Show
+
+async def main():
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    link = aalink.Link(100)
+    link.start_stop_sync_enabled, link.enabled, link.quantum = True, True, 4
+    await asyncio.sleep(1)
+    link.playing = True
+    with Show(Path(sys.argv[1]), "--link", "--link-start-stop", "--wait") as show:
+        show.until(lambda: len(show.events("beat", tempo=100)) > 2)
+        assert link.playing and not show.events("call"), "joining changes nobody"
+        link.playing = False
+        time.sleep(0.2)
+        show.until(lambda: 0.5 < link.phase < 1.5)
+        link.playing = True
+        (resumed,) = show.sees("control", name="pause", value=0)
+        beat = [beat for beat in show.events("beat") if beat["time"] < resumed["time"]][-1]
+        assert beat["number"] % 4 in (3, 0), "it waits for the bar line"
+        link.playing = False
+        show.until(lambda: len(show.events("control", name="pause", value=1)) == 2)
+        for move, playing in ("start", True), ("panic", False), ("pause", True):
+            show.send(move)
+            show.until(lambda: link.playing == playing)
+        show.until(lambda: len(show.events("control", name="pause", value=0)) == 3)
+    assert link.playing, "leaving changes nobody"
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def in_a_private_network(tmp_path, request):
+    """Link sends multicast."""
+
+    def run(script):
+        command = ["unshare", "--map-root-user", "--net", sys.executable, "-c", script, tmp_path]
+        with Jack() as absent:
+            env, root = absent.env | {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}, request.config.rootpath
+            done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True, timeout=200)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_link_shares_tempo_and_bar_with_a_peer(in_a_private_network):
+    assert float(in_a_private_network(LINK)) < 0.25  # beats
+
+
+def test_link_shares_start_and_stop_both_ways_when_asked(in_a_private_network):
+    in_a_private_network(START_STOP)

@@ -24,8 +24,16 @@ def test_a_wrong_update_changes_nothing(tmp_path):
 
 def test_the_users_own_venue_is_the_default_and_options_change_it():
     update_venue(default_venue_path(), {"audio.output": "USB", "audio.block": 128})
-    audio = local_venue(None, {"audio.output": None, "audio.block": 64}).audio
+    audio = local_venue(None, {"audio.block": 64}).audio
     assert (audio.output, audio.block) == ("USB", 64)
+
+
+def test_a_missing_position_is_not_a_dead_loudspeaker(tmp_path):
+    (path := tmp_path / "hall.toml").write_text(
+        "version = 1\nspace = { channels = 3, loudspeakers = [[0, 1], [1, 1]] }"
+    )
+    with pytest.raises(UserError, match="3 channels but 2 positions"):
+        load_venue(path)
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
         clock_in: live.ClockIn = False,
         clock_out: live.ClockOut = False,
         link: live.Link = False,
+        link_start_stop: live.LinkStartStop = False,
         osc_out: live.OscOut = None,
         osc_in: live.OscIn = None,
         osc_allow: live.OscAllow = None,
@@ -59,25 +60,24 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
         from ttaudio.settings.library import load_preset
         from ttaudio.settings.venue import local_venue
 
-        place = local_venue(
-            venue,
-            {
-                "audio.output": device,
-                "audio.outputs": live.channel_list(outputs),
-                "audio.input": mic,
-                "audio.inputs": live.channel_list(inputs),
-                "audio.rate": rate,
-                "audio.block": block,
-                "midi.input": midi,
-                "midi.output": midi_out,
-                "midi.clock_in": clock_in or None,
-                "midi.clock_out": clock_out or None,
-                "link": link or None,
-                "osc.output": osc_out,
-                "osc.input": osc_in,
-                "osc.allow": osc_allow,
-            },
-        )
+        given = {
+            "--device": device,
+            "--outputs": outputs,
+            "--mic": mic,
+            "--inputs": inputs,
+            "--rate": rate,
+            "--block": block,
+            "--midi": midi,
+            "--midi-out": midi_out,
+            "--clock-in": clock_in,
+            "--clock-out": clock_out,
+            "--link": link,
+            "--link-start-stop": link_start_stop,
+            "--osc-out": osc_out,
+            "--osc-in": osc_in,
+            "--osc-allow": osc_allow,
+        }
+        place = local_venue(venue, live.venue_changes(given))
         if place.audio.input is None and inputs:
             raise UserError("--inputs chooses the microphone's channels. Add --mic to open it.")
         if place.midi.input is None and (learn or place.midi.clock_in):
@@ -86,6 +86,8 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             raise UserError("--clock-out needs a MIDI output. Add --midi-out.")
         if place.osc.input is None and osc_allow:
             raise UserError("--osc-allow names who may send OSC. Add --osc-in to receive it.")
+        if link_start_stop and not place.link:
+            raise UserError("--link-start-stop shares start and stop through Link. Add --link to join it.")
         if place.link and place.midi.clock_in:
             raise UserError("The agents can follow only one clock. Choose --link or --clock-in.")
         plan = Plan(

@@ -1,23 +1,56 @@
 """Options of the commands that open devices. Each changes a setting of the venue for one run."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ttaudio.errors import UserError
 
+# Each option's key in the venue, and a value that works.
+SETTINGS = {
+    "--device": ("audio.output", "Scarlett"),
+    "--outputs": ("audio.outputs", "3,4"),
+    "--mic": ("audio.input", "Scarlett"),
+    "--inputs": ("audio.inputs", "1"),
+    "--rate": ("audio.rate", "48000"),
+    "--block": ("audio.block", "256"),
+    "--midi": ("midi.input", "Keystation"),
+    "--midi-out": ("midi.output", "Minilogue"),
+    "--clock-in": ("midi.clock_in", ""),
+    "--clock-out": ("midi.clock_out", ""),
+    "--link": ("link", ""),
+    "--link-start-stop": ("link_start_stop", ""),
+    "--osc-out": ("osc.output", "127.0.0.1:9000"),
+    "--osc-in": ("osc.input", "9001"),
+    "--osc-allow": ("osc.allow", "192.168.1.20"),
+}
 
-def channel_list(text: str | None) -> tuple[int, ...] | None:
-    """`3`, `3,4` or `1-8`."""
-    if text is None:
-        return None
+
+def venue_changes(given: dict[str, Any]) -> dict[str, Any]:
+    """From the options that were given, by their names, to checked values by their keys in the venue."""
+    from ttaudio.settings.venue import check_setting
+
+    changes = {}
+    for option, typed in given.items():
+        if typed is not None and typed is not False:
+            key, example = SETTINGS[option]
+            try:
+                changes[key] = _channels(typed) if option in ("--inputs", "--outputs") else typed
+                check_setting(key, changes[key])
+            except ValueError as error:
+                shown = " ".join(typed) if isinstance(typed, list) else str(typed)
+                raise UserError(f"{option} is {shown!r:.60}, but {error}. Try {option} {example}.") from error
+    return changes
+
+
+def _channels(text: str) -> tuple[int, ...]:
     channels: list[int] = []
     for part in text.split(","):
         first, dash, last = part.strip().partition("-")
         last = last if dash else first
         if not (first.isdecimal() and last.isdecimal() and len(first + last) < 7 and int(first) <= int(last)):
-            raise UserError(f"{text!r} is not a list of channels. Write it like 3 or 3,4 or 1-8.")
+            raise ValueError("it should be channels, written like 3 or 3,4 or 1-8")
         channels += range(int(first), int(last) + 1)
     return tuple(channels)
 
@@ -32,6 +65,7 @@ MidiOut = Annotated[str | None, typer.Option(metavar="[NAME]", help="Send the ca
 ClockIn = Annotated[bool, typer.Option("--clock-in", help="Follow MIDI clock, start and stop.")]
 ClockOut = Annotated[bool, typer.Option("--clock-out", help="Send MIDI clock, start and stop.")]
 Link = Annotated[bool, typer.Option("--link", help="Join the Ableton Link session on the network.")]
+LinkStartStop = Annotated[bool, typer.Option("--link-start-stop", help="With --link, share start and stop too.")]
 OscOut = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send the events as OSC.")]
 OscIn = Annotated[str | None, typer.Option(metavar="[HOST:]PORT", help="Receive controls and calls as OSC.")]
 OscAllow = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Another machine that may send OSC.")]

@@ -30,6 +30,8 @@ def check_room(venue: Venue, seconds: float) -> tuple[Route, Route | None, float
     try:
         if microphone:
             _show_level(probe, microphone, findings, seconds)
+            if findings.dead:
+                print(f"  {DEAD_MICROPHONE} Unless it hears the sweeps, only your ears can check them.")
         _name_loudspeakers(probe, venue, output, findings)
     except Stalled as error:
         print(f"ttaudio: {error}", file=sys.stderr, flush=True)

@@ -18,6 +18,7 @@ LABEL = 23
 FAINT, PERSON, CLASH, GOOD = "grey42", "bold bright_white", "#ff6b5e", "#7fd6a4"
 NOTICE = 8  # seconds on show
 HINT = "space pause   - + volume   [ ] tempo   n next   r record   ? all keys   q quit"
+PAUSED_HINT = "s count in and play   space play at once   ? all keys   q quit"
 OTHER_KEYS = (
     ("1-9", CONTROLS["mute"].about),
     ("L", "Map a MIDI controller to a key"),
@@ -67,10 +68,20 @@ class View:
 
     def draw(self, width: int, height: int) -> Text:
         state, status = self._performance.state, self._performance.status()
-        top = [self._title(state, status, width), Text()]
-        bottom = [Text(), self._learning(state), self._settings(state), self._machine(status)]
-        bottom += [line for text in self._messages(state, status) for line in text.wrap(get_console(), width - 2)]
-        bottom += [Text(), Text(HINT, FAINT)]
+        top = [self._title(state, status, width)]
+        bottom = [line for text in self._messages(state, status) for line in text.wrap(get_console(), width - 2)]
+        if not self.helping:  # the keys need all of a small window
+            hint = Text(PAUSED_HINT if state["controls"].get("pause") else HINT, FAINT)
+            top += [Text()]
+            bottom = [
+                Text(),
+                self._learning(state),
+                self._settings(state),
+                self._machine(status),
+                *bottom,
+                Text(),
+                hint,
+            ]
         rows = max(height - len(top) - len(bottom), 1)
         middle = self._help(width, rows) if self.helping else self._lanes(state, max(width - LABEL - 3, 1), rows)
         if not self.helping and 2 * len(middle) <= rows:

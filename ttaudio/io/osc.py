@@ -72,6 +72,14 @@ def _socket(address: str) -> tuple[socket.socket, Any]:
     return made, place
 
 
+def check_senders(address: str, allow: Sequence[str]) -> None:
+    """Beyond loopback, they must be named."""
+    probe, place = _socket(address)
+    probe.close()
+    if not allow and not ip_address(place[0]).is_loopback:
+        raise UserError(f"Anyone on the network could send to {address}. Name the senders: --osc-allow 192.168.1.20")
+
+
 class OscOut:
     def __init__(self, address: str) -> None:
         self._socket, self._place = _socket(address)
@@ -88,20 +96,14 @@ class OscIn:
     """Calls `handle(name, arguments)` on the running loop."""
 
     def __init__(self, address: str, allow: Sequence[str], handle: Callable[[str, list[Any]], None]) -> None:
+        check_senders(address, allow)
         self._socket, place = _socket(address)
         self._allowed, self._handle = [ip_network(network) for network in allow], handle
         try:
-            if not allow and not ip_address(place[0]).is_loopback:
-                raise UserError(
-                    f"Anyone on the network could send to {address}. Name the senders: --osc-allow 192.168.1.20"
-                )
-            try:
-                self._socket.bind(place)
-            except OSError as error:
-                raise UserError(f"Cannot receive OSC on {address}: {error.strerror}. Try another port.") from error
-        except UserError:
+            self._socket.bind(place)
+        except OSError as error:
             self._socket.close()
-            raise
+            raise UserError(f"Cannot receive OSC on {address}: {error.strerror}. Choose another --osc-in.") from error
         self._loop = asyncio.get_running_loop()
         self._refill = self._loop.call_soon(self._resume)
         self._budget = 0

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.remote import Remote
 from ttaudio.live.rig import Rig
 from ttaudio.live.supervisor import Child, Outcome
+from ttaudio.live.transport import Transport
 from ttaudio.settings.library import load_preset
 
 log = logging.getLogger(__name__)
@@ -62,6 +64,7 @@ class Performance:
         self._subscribers: list[Callable[[dict], None]] = []
         self._listeners: list[Callable[[np.ndarray], None]] = []
         self._recorder: Recorder | None = None
+        self._transport: Transport | None = None
         self._recording = bool(plan.record)
         self._playing = self._cued = 0  # places in the set list
         self._lives = 0
@@ -105,11 +108,14 @@ class Performance:
             self._interrupt(QUICK_FADE)
         elif name == "record":
             self._record(bool(value))
-        else:
-            self.engine.send("control", name, value)
-            self._choices.note(name, value)
-            if name in self._choices.values:
-                controls[name] = value
+        elif not (self._transport and self._transport.share(name, value)):
+            self._work(name, value)
+
+    def _work(self, name: str, value: float | None) -> None:
+        self.engine.send("control", name, value)
+        self._choices.note(name, value)
+        if name in self._choices.values:
+            self.state["controls"][name] = value
 
     def note(self, data: bytes, port: str) -> None:
         """A person's MIDI message, now. Anything but a whole channel message is ignored."""
@@ -138,6 +144,9 @@ class Performance:
                     stack.enter_context(closing(OscIn(osc.input, osc.allow, Remote(self.control, self.note).handle)))
                 self.rig.open()
                 tasks = [asyncio.create_task(job) for job in (self._perform(), self._tend(), self._stopping.wait())]
+                if self.rig.link and self._venue.link_start_stop:
+                    self._transport = Transport(self.rig.link, partial(self._work, "pause"), self._ahead_of_link)
+                    tasks.append(asyncio.create_task(self._transport.follow()))
                 systemd.notify("READY=1")
                 done, _ = await asyncio.wait([*tasks, self.rig.failed], return_when=asyncio.FIRST_COMPLETED)
                 self.stop()
@@ -163,6 +172,7 @@ class Performance:
     async def _perform(self) -> None:
         if not self._open:
             log.info("%s", closed_notice(self.plan.venue.hours, time.time()))
+            log.info("No device is looked for until then. To try them now, run `ttaudio play` with the same options.")
         while not self._stopping.is_set():
             self._woken.clear()
             if self._open:
@@ -185,6 +195,9 @@ class Performance:
                 systemd.notify("WATCHDOG=1")
             ticks += 1
             await asyncio.sleep(TICK)
+
+    def _ahead_of_link(self) -> float:
+        return self.health.latency - self._venue.latency.sync
 
     def _sync(self) -> None:
         if self.rig.link:

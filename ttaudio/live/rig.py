@@ -47,7 +47,10 @@ class Rig:
                     raise
                 self._health.report("OSC", str(error))
         if self._venue.link:
-            self.link = self._closing.enter_context(closing(Link(self._plan.preset.clock.tempo)))
+            link = Link(
+                self._plan.preset.clock.tempo, start_stop=self._venue.link_start_stop, playing=not self._plan.wait
+            )
+            self.link = self._closing.enter_context(closing(link))
         self.renew_midi()
 
     async def close(self) -> None:

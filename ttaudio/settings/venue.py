@@ -8,11 +8,11 @@ from contextlib import suppress
 from datetime import date
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import tomlkit
 from platformdirs import user_config_path
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from ttaudio.files import replacing
 from ttaudio.settings.preset import MAX_AGENTS, VERSION, Version
@@ -52,6 +52,13 @@ def _distinct(channels: tuple[int, ...]) -> tuple[int, ...]:
     return channels
 
 
+def _senders(text: str) -> None:
+    try:
+        ip_network(text)
+    except ValueError as error:
+        raise ValueError("it should be a numeric address, or a network such as 192.168.1.0/24") from error
+
+
 Metres = Annotated[float, Field(ge=-1000, le=1000)]
 Channels = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_CHANNELS)], ...], AfterValidator(_distinct)]
 MidiChannel = Annotated[int, Field(ge=1, le=16)]
@@ -67,6 +74,12 @@ class Space(Table):
     """Each loudspeaker's position in metres, in channel order: x to the right and y to the front."""
     one_each: bool = False
     """Each agent has one loudspeaker to itself, as far as they go round."""
+
+    @model_validator(mode="after")
+    def _one_count(self) -> Self:
+        if "channels" in self.model_fields_set and self.channels != self.count:
+            raise ValueError(f"it has {self.channels} channels but {self.count} positions. Give one position for each")
+        return self
 
     @property
     def count(self) -> int:
@@ -130,7 +143,7 @@ class Osc(Table):
     """Where events are sent, as HOST:PORT."""
     input: Address | None = Field(None, examples=["9001"])
     """Where controls and calls are received: a PORT on loopback, or HOST:PORT."""
-    allow: tuple[Annotated[str, _readable_by(ip_network)], ...] = Field((), examples=[["192.168.1.20"]])
+    allow: tuple[Annotated[str, _readable_by(_senders)], ...] = Field((), examples=[["192.168.1.20"]])
     """The addresses or networks that may send, beside this machine. Needed when `input` is not on loopback."""
 
 
@@ -181,6 +194,8 @@ class Venue(Table):
     """Seconds from the output back to the input, as `soundcheck` measures it."""
     link: bool = False
     """Join the Ableton Link session on the local network."""
+    link_start_stop: bool = False
+    """Start and stop with the Link peers that share theirs."""
     space: Space = Space()
     audio: Audio = Audio()
     midi: Midi = Midi()
@@ -198,12 +213,22 @@ def load_venue(path: Path | None) -> Venue:
 
 
 def local_venue(path: Path | None, changes: Mapping[str, Any]) -> Venue:
-    """The venue of a live command: the named file or else the user's own, with dotted keys changed where not None."""
+    """The venue of a live command: the named file or else the user's own, with dotted keys changed."""
     if path is None and default_venue_path().exists():
         path = default_venue_path()
     data = load_venue(path).model_dump(exclude_unset=True)
-    _change(data, {key: value for key, value in changes.items() if value is not None})
+    _change(data, changes)
     return validate(Venue, data, "the options")
+
+
+def check_setting(key: str, value: Any) -> None:
+    """Raises ValueError, with the cause alone, unless a venue could have this value at this dotted key."""
+    data = {"version": VERSION}
+    _change(data, {key: value})
+    try:
+        Venue.model_validate(data)
+    except ValidationError as failure:
+        raise ValueError(failure.errors()[0]["msg"].removeprefix("Value error, ").replace("Input", "it")) from failure
 
 
 def update_venue(path: Path, changes: Mapping[str, Any]) -> None:

@@ -11,9 +11,17 @@ from ttaudio.errors import UserError
 def service(plan: Any, page: dict[str, Any]) -> None:
     """Print a systemd service that runs `gallery`, with these options, at boot."""
     from ttaudio.engine import Engine, Setup
+    from ttaudio.io.osc import check_senders
     from ttaudio.live.systemd import unit
+    from ttaudio.stage.gate import is_loopback
+    from ttaudio.stage.server import _listening
 
     if plan.learn:
         raise UserError("A service would map a controller again at every boot. Use --learn once, with `play`.")
+    if not is_loopback(page["host"]) and not (page["token"] and any(word.startswith("--token") for word in sys.argv)):
+        raise UserError(f"On --host {page['host']} the page needs a token that outlasts a boot. Add --token WORD.")
+    _listening(page["host"], 0).close()  # any port, since the gallery may be running on its own
+    if plan.venue.osc.input:
+        check_senders(plan.venue.osc.input, plan.venue.osc.allow)
     Engine(plan.preset, Setup(venue=plan.venue, patch_folders=plan.patch_folders)).close()  # tries each patch
     print(unit([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end="")

@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -24,14 +24,9 @@ def soundcheck(
     path = venue or default_venue_path()
     if venue:
         refuse_unwritable(venue)
-    changes: dict[str, Any] = {
-        "audio.output": device,
-        "audio.input": mic,
-        "audio.inputs": live_options.channel_list(inputs),
-        "audio.outputs": live_options.channel_list(outputs),
-        "audio.block": block,
-        "audio.rate": rate,
-    }
+    changes = live_options.venue_changes(
+        {"--device": device, "--mic": mic, "--inputs": inputs, "--outputs": outputs, "--block": block, "--rate": rate}
+    )
     output, microphone, round_trip = check_room(local_venue(path if path.exists() else None, changes), seconds)
     if device:
         changes["audio.output"] = lasting_name(output.name)
@@ -39,7 +34,6 @@ def soundcheck(
         changes["audio.input"] = lasting_name(microphone.name)
     if round_trip is not None:
         changes["round_trip"] = round(round_trip, 4)
-    changes = {key: value for key, value in changes.items() if value is not None}
     if not changes:
         print(f"\nThere is nothing to write to {path}.")
         return
