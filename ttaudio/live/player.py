@@ -17,6 +17,8 @@ from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
 MEMORY_INTERVAL = 10
+LIGHT = 0.25  # of a block's time; reports and memories wait for a block that took less
+PATIENCE = 0.03  # seconds, at most
 ORDERS_PER_BLOCK = 32
 DEAD_AFTER = 3  # seconds of nothing but zeros
 
@@ -115,7 +117,7 @@ class Player:
             self.results.append(("events", self._origin + self.latency, events))
             if self._setup.venue.midi.output is not None:
                 self._midi.send("events", self._origin + self.latency, events)
-        self._report()
+        self._report(light=time.monotonic() - stamp < LIGHT * self._period)
         return self._played
 
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
@@ -136,14 +138,15 @@ class Player:
             self._bridge.push(samples, arrived)
         return self._bridge.pull(stamp) if self._bridge else self._no_input
 
-    def _report(self) -> None:
-        if self.time >= self._next_report or self._engine.finished:
+    def _report(self, *, light: bool) -> None:
+        now = self.time if light else self.time - PATIENCE
+        if now >= self._next_report or self._engine.finished:
             self._next_report = self.time + 1 / REPORTS
             dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
             self.results.append(
                 ("report", self._engine.state(), self._loads, self._dropouts, dead, self._engine.problems)
             )
             self._loads, self._dropouts = [], 0
-        elif self.time >= self._next_memory:
+        elif now >= self._next_memory:
             self._next_memory += MEMORY_INTERVAL
             self.results.append(("memory", self._engine.memory()))
