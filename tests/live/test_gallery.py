@@ -104,17 +104,17 @@ def test_a_disk_that_fills_is_reported_and_the_take_so_far_opens(tmp_path, jack)
 
 
 def test_at_closing_time_it_fades_and_closes_the_microphone(tmp_path, jack):  # noqa: F811
-    # A time zone a few seconds off puts the end of this minute 8 s from now.
+    # A time zone a few seconds off puts the end of this minute 14 s from now, time enough for a busy machine to start.
     now = datetime.now(UTC)
-    shift = (52 - now.second) % 60
-    closes = now + timedelta(seconds=shift + 10)
+    shift = (46 - now.second) % 60
+    closes = now + timedelta(seconds=shift + 16)
     opens = closes - timedelta(hours=1)
     (tmp_path / "hall.toml").write_text(
         f'version = 1\nhours = {{ daily = ["{opens:%H:%M}-{closes:%H:%M}"], fade = 1 }}'
     )
     env = os.environ | {"TZ": f"HALL-00:00:{shift:02}"}
     with Show(tmp_path, "--mic", "--venue", "hall.toml", command="gallery", env=env) as show:
-        show.reaches(open=True)
+        show.reaches(open=True, sounding=True)
         assert show.reaches(open=False, sounding=False)["restarts"] == 0
         until(lambda: not show.children() and "PortAudio:in_0" not in jack.ports())
 

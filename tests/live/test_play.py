@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,12 +14,23 @@ from tests.show import Show, alive, read_events
 TONE = ("jack_metro", "-n", "singer", "-b", 20, "-f", 330, "-D", 1500, "-A", 0.3, "-a", 2, "-d", 2)
 
 
-def agents_held_back(show):
-    """Whether the agents, who otherwise call twice a second, were silent through a person's long note."""
-    release = show.until(lambda: [e for e in show.events("release") if e["member"].startswith("human")][1:])[0]
-    call = [e for e in show.events("call", human=True) if e["time"] < release["time"]][-1]
-    during = [e for e in show.events("call", human=False) if call["known_at"] < e["time"] < release["time"]]
-    return release["time"] - call["time"] > 0.5 and not during and show.sees("call", human=False)
+def holds_the_agents_back(show):
+    """A person's long note, through which the agents, who otherwise call twice a second, must be silent.
+
+    A dropout can cut a note short, so it waits for one that came through whole.
+    """
+
+    def long_notes():
+        theirs = [
+            event for event in show.events() if event["type"] in ("call", "release") and "human" in event["member"]
+        ]
+        notes = [(call, end) for call, end in pairwise(theirs) if (call["type"], end["type"]) == ("call", "release")]
+        return [(call, end) for call, end in notes[1:] if end["time"] - call["time"] > 0.5]
+
+    call, release = show.until(long_notes)[0]
+    assert not [e for e in show.events("call", human=False) if call["known_at"] < e["time"] < release["time"]]
+    show.sees("call", human=False)
+    return call
 
 
 def test_it_plays_what_render_does_on_the_chosen_outputs_at_the_cards_rate(tmp_path, cli):
@@ -41,20 +53,21 @@ def test_a_tone_at_the_input_is_a_person_and_can_be_replayed(tmp_path, jack, cli
         assert "only silence" in show.reaches(dead_microphone=True)["problems"][0]
         jack.client(*TONE)
         jack.connect("singer:20_bpm", "PortAudio:in_1")
-        assert agents_held_back(show)
-        assert show.events("call", human=True)[-1]["pitch"] == pytest.approx(64, abs=0.5)
+        assert holds_the_agents_back(show)["pitch"] == pytest.approx(64, abs=0.5)
         show.reaches(dead_microphone=False)
+        jack.connect("PortAudio:out_0", "PortAudio:in_1")  # an echo, which the replay must remove in the same way
+        beats = len(show.events("beat"))
+        show.until(lambda: len(show.events("beat")) > beats + 2)
     cli("render", "--input", "take.wav", "-o", "again.wav", "--events", "again.jsonl")
     played, again = (read_events(tmp_path / name, "call") for name in ("take.events.jsonl", "again.jsonl"))
-    assert again == [pytest.approx(call, abs=0.011) for call in played]  # the last digit of a pitch may differ
+    assert again == played
 
 
 def test_a_note_at_the_port_is_a_person(tmp_path, jack):  # noqa: F811
     with Show(tmp_path, "--midi") as show:
         show.sees("call", human=False)
         jack.client("jack_midiseq", "keys", 96_000, 0, 57, 60_000)
-        assert agents_held_back(show)
-        assert show.events("call", human=True)[0]["pitch"] == 57
+        assert holds_the_agents_back(show)["pitch"] == 57
         assert show.status()["devices"]["midi"] == ["keys:out"]
 
 

@@ -1,12 +1,16 @@
 """A performance on a real JACK server, and `render --input` of its take."""
 
 import numpy as np
+import pytest
 import soundfile
 
 import ttaudio
 from tests.jack import jack  # noqa: F401
-from tests.show import Show, read_events
-from ttaudio.io.memory import read_memory
+from tests.show import PIECE, Show, read_events
+from ttaudio.engine import Setup
+from ttaudio.io.memory import read_memory, write_memory
+from ttaudio.offline.rendition import Rendition
+from ttaudio.settings.library import load_preset
 
 MOVES = (
     ["start"], ["tempo", 200], ["key", 5], ["mute", 2], ["volume", -9], ["call", 67, 0.5, 0.2], ["add"], ["tap"],
@@ -14,8 +18,8 @@ MOVES = (
 )  # fmt: skip
 
 
-def replayed(cli, folder, take, *words):
-    cli("render", "--input", take, "-o", "again.wav", "--events", "again.jsonl", *words)
+def replayed(cli, folder, take):
+    cli("render", "--input", take, "-o", "again.wav", "--events", "again.jsonl")
     return read_events(folder / "again.jsonl")
 
 
@@ -24,8 +28,16 @@ def sings_on(show, calls=4):
     show.until(lambda: len(show.events("call", human=False)) >= wanted)
 
 
+@pytest.fixture(autouse=True)
+def memory(tmp_path):
+    """Of three agents that learned in another way than a rehearsal would have had them."""
+    (tmp_path / "earlier.toml").write_text(PIECE.replace("true", "false"))
+    with Rendition(load_preset(tmp_path / "earlier.toml"), Setup(duration=10)) as earlier:
+        list(earlier)
+        write_memory(tmp_path / "memory.json", earlier.engine.memory())
+
+
 def test_a_replay_is_the_performance(tmp_path, jack, cli):  # noqa: F811
-    cli("render", "duet", "--duration", 10, "--memory", "memory.json", "-o", "earlier.wav")
     (tmp_path / "hall.toml").write_text("version = 1\nceiling = -20\nround_trip = 0.03")
     jack.client("jack_midiseq", "keys", 100_000, 0, 57, 6000)
     words = "--set", "people.voice=drum", "--agents", 5, "--memory", "memory.json", "--venue", "hall.toml", "--midi"
@@ -49,7 +61,6 @@ def test_a_replay_is_the_performance(tmp_path, jack, cli):  # noqa: F811
 
 
 def test_a_take_begun_midway_keeps_the_settings_the_memory_and_the_moves(tmp_path, jack, cli):  # noqa: F811
-    cli("render", "duet", "--duration", 10, "--memory", "memory.json", "-o", "earlier.wav")
     with Show(tmp_path, "--memory", "memory.json") as show:
         for move in ["tempo", 200], ["mute", 2]:
             show.until(lambda: show.status().get("sounding"))
@@ -70,4 +81,4 @@ def test_a_take_begun_midway_keeps_the_settings_the_memory_and_the_moves(tmp_pat
         assert abs(again["time"] - played["time"]) < 1e-5
     assert {beat["tempo"] for beat in read_events(tmp_path / "again.jsonl", "beat")} == {200}
     assert {call["number"] for call in read_events(tmp_path / "again.jsonl", "call", human=False)} <= {1, 3}
-    assert "answer-1" in read_memory(tmp_path / "take.memory.json")["agents"]
+    assert "bells-1" in read_memory(tmp_path / "take.memory.json")["agents"]

@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-import soundfile
 
+import ttaudio
 from tests.jack import Jack, Synth, jack, until  # noqa: F401
 from tests.show import Show, free_port
 from ttaudio.settings.venue import default_venue_path, load_venue
@@ -25,10 +25,10 @@ for tick in itertools.count():
 
 
 def start_daw(jack):  # noqa: F811
-    """It sends a clock at 90 BPM, and whatever else it is told to."""
+    """It sends a clock at 90 BPM. Other messages are repeated until they have their effect: a dropout can lose one."""
     daw = jack.client(sys.executable, "-c", DAW, stdin=subprocess.PIPE, bufsize=0)
     until(lambda: "daw:out" in jack.ports())
-    return lambda message: daw.stdin.write(f"{message}\n".encode())
+    return lambda message, effect: until(lambda: effect() or not daw.stdin.write(f"{message}\n".encode()))
 
 
 @pytest.mark.parametrize(("victim", "number"), [("engine", 9), ("midi_out", 15), ("parent", 9), ("parent", 15)])
@@ -55,36 +55,34 @@ def test_for_a_slow_synth_the_sound_is_held_back(tmp_path, jack):  # noqa: F811
     (tmp_path / "hall.toml").write_text("version = 1\nlatency.midi = -0.1\nmidi.bend = 0")
     jack.client("jack_midisine")
     until(lambda: "midisine:midi_in" in jack.ports())
-    words = "--venue", "hall.toml", "--midi-out", "midisine", "--wait"
-    with Show(tmp_path, *words) as show:
-        show.until(lambda: show.events("beat") and show.status()["devices"]["midi"])
-        jack.client(
-            "jack_rec", "-f", tmp_path / "both.wav", "-d", 4, "-B", 1 << 20, "midisine:audio_out", "PortAudio:out_0"
-        )
-        until(lambda: len(jack.connections("PortAudio:out_0")) == 2)
-        show.send("pause", 0)
-        until(lambda: len(jack.connections("PortAudio:out_0")) == 1)
-    synth, card = (abs(soundfile.read(tmp_path / "both.wav")[0]) > 0.001).argmax(axis=0) / 48_000
-    assert card - synth == pytest.approx(0.1, abs=0.04)
+    short = "--agents", 1, "--set", "choirs.bells.patch=marimba", "--set", "choirs.bells.sustain=0.3"
+    with Show(tmp_path, "--venue", "hall.toml", "--midi-out", "midisine", "--set", "room.reverb=0", *short) as show:
+        show.until(lambda: show.events("call") and show.status()["devices"]["midi"])
+        both = jack.record(tmp_path / "both.wav", 4, "midisine:audio_out", "PortAudio:out_0")
+    # All the notes are compared, since a dropout can lose any one of them.
+    levels = abs(both[: len(both) // 480 * 480]).reshape(-1, 480, 2).max(axis=1)
+    synth, card = np.diff(levels, axis=0).clip(0).T
+    lag = max(range(-10, 20), key=lambda hundredths: np.roll(synth, hundredths) @ card)
+    assert lag / 100 == pytest.approx(0.1, abs=0.04)
 
 
 def test_it_follows_a_daws_clock_and_learns_its_controllers(tmp_path, jack):  # noqa: F811
     send = start_daw(jack)
-    with Show(tmp_path, "--midi", "daw", "--clock-in", "--learn", "volume", "--learn", "mute=2") as show:
+    lessons = "--learn", "volume", "--learn", "mute=2"
+    with Show(tmp_path, "--midi", "daw", "--clock-in", "--record", "take.wav", *lessons) as show:
         show.until(lambda: any(abs(beat["tempo"] - 90) < 1 for beat in show.events("beat")))
-        for message in "b0 07 40", "91 24 7f", "81 24 00":
-            send(message)
-            show.until(lambda: "volume is now" in show.output)
-        show.until(lambda: "mute is now" in show.output)
-        for message in "b0 07 00", "91 24 7f", "fc":
-            send(message)
-        for name, value in ("volume", -60), ("mute", 2), ("pause", 1):
-            show.sees("control", name=name, value=value)
-        send("fa")
-        show.sees("control", name="pause", value=0)
+        send("b0 07 40", lambda: "volume is now" in show.output)
+        show.until(lambda: "Move the controller for mute" in show.output)
+        send("91 24 7f", lambda: "mute is now" in show.output)
+        send("b0 07 00", lambda: show.events("control", name="volume", value=-60))
+        send("81 24 00\n91 24 7f", lambda: show.events("control", name="mute", value=2))
+        send("fc", lambda: show.events("control", name="pause", value=1))
+        send("fa", lambda: show.events("control", name="pause", value=0))
         assert not show.events("call", human=True)
     kept = load_venue(default_venue_path()).midi.controllers
     assert [(each.control, each.kind, each.number) for each in kept] == [("volume", "cc", 7), ("mute", "note", 36)]
+    replayed = ttaudio.render(inputs=tmp_path / "take.wav").events
+    assert [event for event in replayed if event["type"] == "call"] == show.events("call") != []
 
 
 def test_osc_works_the_controls_which_outlast_the_preset(tmp_path, jack):  # noqa: F811

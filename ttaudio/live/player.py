@@ -20,6 +20,7 @@ MEMORY_INTERVAL = 10
 LIGHT = 0.25  # of a block's time; reports and memories wait for a block that took less
 PATIENCE = 0.03  # seconds, at most
 ORDERS_PER_BLOCK = 32
+STEPS = 2**23  # the mix is rounded as a take stores it, so that a replay removes the very same echo
 DEAD_AFTER = 3  # seconds of nothing but zeros
 
 
@@ -109,7 +110,7 @@ class Player:
         microphone = self._microphone(captured, stamp)
         start = self.time
         mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
-        self._held.append(mix := mix.copy())
+        self._held.append(mix := np.rint(mix * STEPS) / STEPS)
         self._played = self._held.popleft()
         if self._streaming:
             self.results.append(("block", start, mix, microphone, cues))

@@ -1,0 +1,31 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from ttaudio.engine import Engine, Setup
+from ttaudio.io.devices import Route
+from ttaudio.live import player
+from ttaudio.settings.library import load_preset
+
+
+@pytest.mark.parametrize("light_one_in", [3, 10_000])
+def test_a_report_waits_for_a_light_block_but_not_for_ever(monkeypatch, light_one_in):
+    setup, clock = Setup(), SimpleNamespace(now=0.0)
+    engine = Engine(load_preset(), setup)
+    process, reported = engine.process, []
+
+    def costly(*inputs):
+        clock.now += 0.004 * bool(engine.position // setup.block % light_one_in)
+        return process(*inputs)
+
+    monkeypatch.setattr(engine, "process", costly)
+    monkeypatch.setattr(player, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    playing = player.Player(engine, setup, Route(0, "card", setup.rate, (1, 2)), None, (None, None))
+    for block in range(setup.rate // setup.block):
+        playing.play(None, np.empty((setup.block, 2), np.float32), None)
+        reported += [block for result in playing.results if result[0] == "report"]
+        playing.results.clear()
+    engine.close()
+    assert len(reported) >= 10
+    assert all(block % 3 == 0 for block in reported) or light_one_in != 3
