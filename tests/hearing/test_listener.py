@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks._microphone import INSTRUMENTS, RATE, clap, clock, glide, note, room, scene, talk, through, with_hiss
 from tests.microphone import hear, kinds, of, pitches, tune, whistle
+from tests.sounds import rendered, synthesizer, tone
 from ttaudio.hearing.listener import Listener
 
 TUNE = [48, 67, 55, 79, 60, 72]
@@ -185,3 +186,15 @@ def test_the_display_shows_the_level_and_the_sounding_pitch():
 @pytest.mark.parametrize("pitch", [45, 57, 64])
 def test_a_pure_tone_that_fades_in_is_in_tune(pitch):
     assert of("call", hear(scene(1, [(0.5, whistle(pitch, 0.4))])))[0].pitch == pytest.approx(pitch, abs=0.06)
+
+
+@pytest.mark.parametrize("pitch", [50, 62, 66, 90])
+def test_a_metal_bar_has_the_pitch_of_its_lowest_partial(pitch):
+    bar = rendered(synthesizer("bell"), RATE, [tone("bell", RATE // 4, pitch, number=pitch % 4)])
+    assert pitches(hear(bar)) == [pitch]
+
+
+def test_the_end_of_a_note_with_vibrato_is_heard_as_soon_as_a_plain_one():
+    line = 62 + 0.8 * np.sin(2 * np.pi * 6 * clock(1.5))
+    (release,) = of("release", hear(with_hiss(scene(3, [(0.5, glide(line))]))))
+    assert release.known_at < 2.15

@@ -88,3 +88,16 @@ def test_a_path_wrongly_learned_from_a_gated_microphone_does_not_bend_the_pitch(
     person = scene(11, [(start + 3 * turn, whistle(64, 1.5)) for turn in range(3)])
     heard = [call.pitch for call in of("call", hear(person, agents(11, keys=(62, 64, 66, 74))))]
     assert heard[-2:] == pytest.approx([64, 64], abs=0.1)
+
+
+def test_a_gated_microphone_is_heard_at_once_from_its_second_note():
+    person = scene(11, [(2.5 + 3 * turn, whistle(64, 1.5)) for turn in range(3)])
+    calls = of("call", hear(person, agents(11, keys=(62, 64, 66, 74))))
+    assert [call.known_at for call in calls if call.time > 5] == pytest.approx([5.53, 8.53], abs=0.04)
+
+
+def test_a_microphone_that_is_muted_and_unmuted_is_not_taken_for_a_gated_one():
+    played = agents(17)
+    audio = with_hiss(bleed(played))
+    audio[: 2 * RATE] = audio[11 * RATE : 13 * RATE] = 0
+    assert hear(audio, played) == []

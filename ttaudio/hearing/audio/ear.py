@@ -7,6 +7,7 @@ import numpy as np
 
 from ttaudio.hearing.audio.echo import Echo
 from ttaudio.hearing.audio.frames import Frame, Frames
+from ttaudio.hearing.audio.gate import Gate
 from ttaudio.hearing.audio.hops import RATE, hops
 from ttaudio.hearing.audio.notes import Notes
 from ttaudio.hearing.audio.patience import Patience
@@ -29,7 +30,7 @@ class Ear:
         self._notes = Notes(source)
         self._patience = Patience(patience)
         self._sounded = -inf
-        self._zeros, self._awake = 0, False
+        self._gate, self._awake = Gate(), False
 
     @property
     def pitch(self) -> float | None:
@@ -49,15 +50,16 @@ class Ear:
         return heard
 
     def _measure(self, hop: np.ndarray, speakers: np.ndarray, somebody: bool, sensitivity: float) -> Frame:
-        self._zeros = 0 if hop.any() else self._zeros + 1
-        if self._zeros > ASLEEP and not self._echo:
+        self._gate.hear(bool(hop.any()))
+        zeros = self._gate.zeros
+        if zeros > ASLEEP and not self._echo:
             return Frame()
-        if not self._zeros:
+        if not zeros:
             hop = self._filter(hop)
         if self._echo:
-            hop = self._echo.cancel(hop, speakers)
+            hop = self._echo.cancel(hop, 0 * speakers if self._gate.found else speakers)
         self._spectrum.push(hop)
-        if self._zeros and self._is_fault():
+        if zeros and self._is_fault(zeros):
             self._notes.abandon()
             return Frame()
         self._awake = True
@@ -67,9 +69,9 @@ class Ear:
             power, echo = self._echo.residue(power, self._notes.sounding)
         return self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
 
-    def _is_fault(self) -> bool:
+    def _is_fault(self, zeros: int) -> bool:
         """Zeros from a microphone are a dropout or the end of a file: not a click, and not how quiet the room is."""
-        return self._zeros < DROPOUT and self._frames.background.hisses if self._awake else self._zeros < WAKING
+        return zeros < DROPOUT and self._frames.background.hisses if self._awake else zeros < WAKING
 
 
 def _high_pass(hertz: float) -> aubio.digital_filter:

@@ -11,7 +11,8 @@ from ttaudio.hearing.audio.pitch import Estimate, Pitch
 from ttaudio.hearing.audio.spectrum import BANDS, BINS
 
 AUDIBLE = 2.0  # dB over the background; under it nothing more is measured
-NOISE_MARGIN = 2.0
+NOISE_MARGIN, PAST_MARGIN = 3.0, 1.4
+LIKELY_ECHO = 0.06  # of its bound. Taking out the whole bound would take the person's harmonics with it
 PAST_LAG = hops(0.08)  # older sound than this is an earlier note, or its reverberation
 PAST_FADE = 0.96  # a hop: about as a hall fades
 RISE_LAG, RISE_SPAN = hops(0.016), hops(0.027)
@@ -46,8 +47,7 @@ class Frames:
         oldest[:] = power
         self._bands[1:] = self._bands[:-1]
         self._bands[0] = whole = BANDS @ power
-        own = power if echo is None else np.maximum(power - echo, 0)
-        bands = whole if echo is None else BANDS @ own
+        bands = whole if echo is None else BANDS @ np.maximum(power - echo, 0)
 
         background = self.background
         ceiling = background.ceiling * 10 ** (-sensitivity / 10) if sensitivity else background.ceiling
@@ -62,6 +62,8 @@ class Frames:
         rises = np.log10(np.maximum(bands / before, 1))
         # The plain mean suits a broad sound; the mean by loudness suits a whistle, which fills one band.
         attack = 10 * float(rises.sum()) / len(rises) + 4 * float(rises @ loudness / loudness.sum())
-        present = np.maximum(own - NOISE_MARGIN * background.floor, 0)
-        estimate = self._pitch.estimate(samples, present, np.maximum(present - self._past, 0))
+        likely = power if echo is None else power - LIKELY_ECHO * echo
+        present = np.maximum(likely - NOISE_MARGIN * background.floor, 0)
+        new = np.maximum(present - PAST_MARGIN * self._past, 0)
+        estimate = self._pitch.estimate(samples, present, new, None if echo is None else power > echo)
         return Frame(over, 10 * log10(total), attack, estimate, background.crowded)

@@ -6,6 +6,8 @@ FOLLOWING = 0.03  # a hop: the note drifts with the singer, but not with their v
 WIDEST = 2.3  # semitones, from the bottom of a vibrato to its top
 SLOWEST = 0.13  # seconds for the same
 VIBRATO_MEMORY = 0.99  # a hop
+STOP = 0.03  # seconds without a pitch, which end a syllable
+SYLLABLE, NEAR = 0.25, 1.2  # speech does not stay so many seconds within so many semitones
 
 
 class HeldNote:
@@ -14,6 +16,7 @@ class HeldNote:
         self.vibrato = 0.0  # semitones: how far the pitch has lately swung to both sides
         self._swing = self._last_swing = 0.0
         self._step, self._called, self._began = 0.0, 0.0, -inf
+        self._strayed = self._near = -inf
 
     def begin(self, now: float, pitch: float) -> None:
         """A quick step back to where it came from was a wide vibrato or a trill: its middle is the note."""
@@ -24,6 +27,13 @@ class HeldNote:
             self.vibrato = abs(step) / 2
         self._step, self._called, self._began = step, pitch, now
         self._swing = self._last_swing = 0.0
+
+    def is_held(self, now: float, pitch: float) -> bool:
+        """Takes each voiced hop. True of a sung note, however wide its vibrato."""
+        if self.pitch is None or abs(pitch - self.pitch) > NEAR or now - self._near > STOP:
+            self._strayed = now
+        self._near = now
+        return now - self._strayed > SYLLABLE
 
     def follow(self, pitch: float, support: float) -> None:
         self.vibrato *= VIBRATO_MEMORY

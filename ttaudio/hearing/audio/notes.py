@@ -22,12 +22,13 @@ AFTER_CALL = 0.065  # a rise so soon after a call is the same note, still growin
 ATTACK_LASTS = 0.145
 HURRY_AFTER, HURRY = 0.105, 55.0  # the evidence needed then shrinks, by this much a second
 
-STRUCK_EVIDENCE, STRUCK_TOLERANCE = 2.2, 0.2
-LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.2, 0.13
+STRUCK_EVIDENCE, STRUCK_TOLERANCE = 3.3, 0.2
+OVER_RINGING, LEAP = 0.55, 3.0  # the share needed of a leap while the last note rings, and takes votes from it
+LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.6, 0.13
 CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
 RISING = 0.05  # distrust of the pitch for each dB of attack
 SMALLEST_STEP = 0.6
-VIBRATO = 0.6  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
+VIBRATO = 0.5  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
 NOVELTY, HARMONIC_NOVELTY = 0.31, 0.75
 HARMONICS = (12, 19, 24, 28)
 LEGATO_LAG = 0.02
@@ -41,7 +42,7 @@ FADED = 14.0  # under the note's level
 SINKING, SINKING_AFTER = 8.0, 30.0  # dB a second: slower than any room while a note lasts, and like a hall after it
 REST = 8.0
 VOICED = 0.3
-HANG, SPEECH_HANG, SINGERS_WANDER = 0.06, 0.45, 0.25  # speech is full of short stops
+HANG, SPEECH_HANG, SINGERS_WANDER = 0.06, 0.3, 0.25  # speech is full of short stops
 SETTLED = 4.0
 WANDER_MEMORY = 0.3
 
@@ -118,7 +119,8 @@ class Notes:
         tolerance = STRUCK_TOLERANCE if attack else LEGATO_TOLERANCE
         carries_on = settling.hear(now, estimate, tolerance=tolerance, trust=1 / (1 + RISING * frame.attack))
         if self.sounding and estimate.support > VOICED:
-            self.wander += HOP_SECONDS / WANDER_MEMORY * ((settling.evidence < SETTLED) - self.wander)
+            wanders = not self.note.is_held(now, estimate.pitch) and settling.evidence < SETTLED
+            self.wander += HOP_SECONDS / WANDER_MEMORY * (wanders - self.wander)
         if carries_on and frame.over > STANDS_OUT and settling.conviction > self._evidence_needed(now, frame):
             self.note.begin(now, settling.pitch)
             settling.novelty = 0.0
@@ -133,7 +135,8 @@ class Notes:
         harmonic = any(abs(step - interval) < 0.5 for interval in HARMONICS)
         is_new = step > SMALLEST_STEP and self._settling.novelty > (HARMONIC_NOVELTY if harmonic else NOVELTY)
         if attack and (is_new or step == inf or attack.restrikes):
-            return STRUCK_EVIDENCE / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
+            share = OVER_RINGING if LEAP < step < inf else 1
+            return share * STRUCK_EVIDENCE / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
         if is_new and frame.level > self._level - SHADOW:
             smallness = ((VIBRATO + self.note.vibrato) / step) ** 2
             return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (1 + smallness)

@@ -12,13 +12,16 @@ from ttaudio.hearing.audio.spectrum import HERTZ, SIZE, TOP
 
 LOWEST, HIGHEST = 35, 102  # MIDI numbers
 COMPRESSION = 0.27  # of power: weak harmonics count for nearly as much as strong ones
-OLD_SHARE = 0.35  # what was already sounding counts this much against what is new
+OLD_SHARE = 0.25  # what was already sounding counts this much against what is new
 AGREEMENT = 0.25  # semitones
 # A vote weighs `gain` times its clarity over `least`.
-YIN_LEAST, YIN_GAIN = 0.45, 0.85
+YIN_LEAST, YIN_GAIN = 0.45, 1.3
 CORRELATION_LEAST, CORRELATION_GAIN = 0.2, 1.9
 SIEVE_LEAST, SIEVE_GAIN = 0.16, 2.1
-YIN_SURE, SAME_NOTE = 0.38, 0.5  # the weight of a clarity of 0.9, and semitones
+YIN_SURE, SAME_NOTE = 0.58, 0.5  # the weight of a clarity of 0.9, and semitones
+# Semitones. A bar's upper partials pull the votes this far off its lowest, which is the strongest and is its pitch.
+BAR_NEAREST, BAR_FARTHEST = 0.5, 1.6
+BAR_OCTAVE = 0.25  # of the compressed power: 22 dB under
 
 _STEP = 1 / 6
 _BINS = int(np.searchsorted(HERTZ, TOP))
@@ -44,8 +47,13 @@ class Pitch:
         self._yin.set_silence(-200)
         self._yin.set_tolerance(0.15)
 
-    def estimate(self, samples: np.ndarray, present: np.ndarray, new: np.ndarray) -> Estimate:
-        """`present` is the power over the background; `new` is the part of it that no earlier note explains."""
+    def estimate(
+        self, samples: np.ndarray, present: np.ndarray, new: np.ndarray, theirs: np.ndarray | None
+    ) -> Estimate:
+        """`present` is the power over the background; `new` is the part of it that no earlier note explains.
+
+        Near loudspeakers, `theirs` marks the bins that cannot be echo. Only those make a pitch novel.
+        """
         present, new = present[:_BINS] ** COMPRESSION, new[:_BINS] ** COMPRESSION
         blend = new + OLD_SHARE * present
         exact, sureness = by_yin = self._by_yin(samples)
@@ -59,6 +67,10 @@ class Pitch:
         teeth = self._teeth[round((pitch - LOWEST) / _STEP)]
         if sureness > YIN_SURE and abs(exact - pitch) < SAME_NOTE:
             pitch = exact  # taking out noise and echo skews the spectrum's peaks, but leaves the wave alone
+        elif BAR_NEAREST < (partial := _lone_partial(blend)) - pitch < BAR_FARTHEST:
+            pitch = partial
+        if theirs is not None:
+            new *= theirs[:_BINS]
         novelty = float(teeth @ new) / (float(teeth @ present) + 1e-12)
         return Estimate(pitch + self._sharp, support, max(0, 2 * support - sum(w for _, w in votes)), novelty)
 
@@ -84,6 +96,14 @@ def _by_correlation(spectrum: np.ndarray) -> tuple[float, float]:
     lag = flank + int((correlation[flank + 1 :] < correlation[flank:-1]).argmax())
     pitch = 69 + 12 * log2(2 * RATE / max(1, _vertex(correlation, lag)) / 440)
     return pitch, CORRELATION_GAIN * (float(correlation[lag] / correlation[0]) - CORRELATION_LEAST)
+
+
+def _lone_partial(spectrum: np.ndarray) -> float:
+    """The pitch of the strongest partial, or 0 if it has a second harmonic."""
+    peak = int(spectrum[2 : _BINS // 2].argmax()) + 2
+    if spectrum[2 * peak - 1 : 2 * peak + 2].max() > BAR_OCTAVE * spectrum[peak]:
+        return 0.0
+    return 69 + 12 * log2(HERTZ[1] * _vertex(spectrum, peak) / 440)
 
 
 def _vertex(curve: np.ndarray, index: int) -> float:

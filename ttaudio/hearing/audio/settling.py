@@ -10,7 +10,7 @@ FOLLOWING = 0.77  # of the way to each new estimate
 LEAD = 0.55  # hops by which an estimate lags a gliding pitch
 GLIDE_COST = 0.32  # of the evidence, for each hop that moves by the whole tolerance
 RIVAL_COST = 0.5  # of the evidence, for each hop that is more than a semitone away
-TUNING_PULL = 0.5
+TUNING_PULL = 0.8
 TUNING_RATE = 0.0015  # a hop: a few seconds of settled notes
 CONCERT_TUNING = 0.7  # how far we begin by expecting A = 440
 
