@@ -60,3 +60,24 @@ def test_claps_are_answered_on_the_agents_own_notes():
     ]
     duet.hear(9, claps)
     assert len(duet.calls(5.8, choir="answer")) >= 3
+
+
+def entries_off_the_step(played, *settings):
+    """By what share of a step each reply's first call misses it."""
+    duet = converse(played, *settings)
+    beats, times = [beat["time"] for beat in duet.of("beat")], duet.times(choir="answer")
+    steps = 4 * np.interp([times[times > phrase[-1][1]][0] for phrase in played[5:]], beats, range(len(beats)))
+    return abs(steps - steps.round())
+
+
+def test_a_reply_to_free_playing_need_not_wait_for_the_step_unless_the_tempo_is_fixed():
+    played = phrases(np.random.default_rng(0), 15, pause=0.3)
+    assert entries_off_the_step(played).mean() > 0.1
+    assert entries_off_the_step(played, "clock.follow=false").max() < 0.01
+
+
+def test_a_reply_to_playing_in_time_begins_on_a_step():
+    beat = 60 / 116
+    starts = 0.06 + beat * (4 + 12 * np.arange(12)[:, None] + [0, 1, 1.5, 2, 3, 4])
+    played = [[(start, start + 0.2, 62) for start in phrase] for phrase in starts]
+    assert entries_off_the_step(played).max() < 0.01

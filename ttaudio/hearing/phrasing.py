@@ -7,8 +7,9 @@ import numpy as np
 REMEMBERED = 160
 LONGEST_GAP = 3.0  # seconds; any longer pause counts as this
 ENDING_GAP_RANGE = 0.3, 2.0
-LENGTH_LIKENESS = 0.35  # spread, in log seconds, over which two notes count as alike
+LENGTH_LIKENESS = 0.27  # spread, in log seconds, over which two notes count as alike
 GAP_BLUR = 0.05  # in log seconds; a person's next pause may be a little longer than any so far
+ANY_NOTE = 0.25  # the weight, in notes like this one, of what follows the person's notes of any length
 # What is expected of a stranger, worth a fraction of a phrase.
 STRANGER_GAPS = 0.02, 0.1, 0.2, 1.5
 STRANGER_PAUSES, STRANGER_PAUSE, STRANGER_ENDINGS = 0.6, 0.16, 0.2
@@ -29,8 +30,10 @@ class Phrasing:
             return 0.0
         alike = np.exp(-0.5 * ((self._lengths - np.log(max(length, 0.01))) / LENGTH_LIKENESS) ** 2)
         outlasts = 0.5 + 0.5 * np.tanh((self._gaps - np.log(max(silence, 0.001))) / (2 * GAP_BLUR))
-        pauses = alike @ (outlasts * ~self._ended) + STRANGER_PAUSES * np.exp(-silence / STRANGER_PAUSE)
-        return float(pauses / (pauses + alike @ self._ended + STRANGER_ENDINGS))
+        pauses = outlasts * ~self._ended
+        anywhere = pauses.sum() + STRANGER_PAUSES * np.exp(-silence / STRANGER_PAUSE)
+        usual = anywhere / (anywhere + self._ended.sum() + STRANGER_ENDINGS)
+        return float((alike @ pauses + ANY_NOTE * usual) / (alike @ (pauses + self._ended) + ANY_NOTE))
 
     def memory(self) -> list[list[float]]:
         return [list(note) for note in self._notes]

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import deque
 from collections.abc import Collection
 from itertools import pairwise
+from math import cos, tau
 from typing import Any
 
 from ttaudio.hearing.heard import Heard
@@ -14,19 +15,21 @@ from ttaudio.music.clock import Clock
 from ttaudio.music.manner import BREATH, OWN, Manner, Material
 from ttaudio.music.reply import reply
 from ttaudio.settings.preset import People
-from ttaudio.turns.agent import Agent, Moment
+from ttaudio.turns.agent import SURE, Agent, Moment
 from ttaudio.turns.gestures import Note
 from ttaudio.turns.group import PLAIN
 from ttaudio.turns.rapport import Rapport
 
 # The agents perceive the chance that more is coming as one of these bands, and learn which bands are fit for a call.
-BANDS = 0, 0.02, 0.05, 0.1, 0.2, 0.5, 1
+BANDS = 0, 0.02, 0.04, 0.16, 0.3, 0.5, 1
 CUES = [f"more coming: under {high:.0%}" for high in BANDS[1:]]
 LONGEST_PHRASE, LONGEST_REPLY = 32, 10.0  # notes, seconds
 WAIT = 4.0  # seconds left for the person after a reply or an invitation
 FIRST_WAIT = 0.3
 INVITATIONS, INVITATION_CALLS = 2, 3
-PRACTICE = 60  # imagined pauses in each band
+PRACTICE = 4  # imagined pauses that go on, in each band
+EARLY = [-sixth / 6 for sixth in range(5, 0, -1)]  # shares of a step by which a reply may begin before it
+IN_STEP, IN_STEP_MEMORY = 0.35, 0.1  # from 0 for a person who ignores the steps, to 1 for one who is exactly on them
 
 
 class Conversation(Manner):
@@ -44,6 +47,7 @@ class Conversation(Manner):
         self._cues: dict[str, None] = {}  # perceived in the present pause, which has not yet shown what it is
         self._reply: deque[Material] = deque()
         self._wait_until = FIRST_WAIT
+        self._perceived = self._in_step = 0.0
         self._invitations, self._invitation_calls = INVITATIONS, 0
 
     def hear(self, heard: Heard) -> None:
@@ -83,14 +87,26 @@ class Conversation(Manner):
                 return Material(steps=round(1 / step) + 1)
         return OWN
 
+    def lateness(self, choir: Choir) -> float | None:
+        """After a person who plays in free time, agents who are sure of the ending need not wait for the step."""
+        if choir is not self.lead or self.sounding or not self._phrase or not self.free or self._in_step > IN_STEP:
+            return None
+        for early in EARLY:
+            time = self.clock.time_of((choir.index + early) / choir.settings.steps)
+            if time > self._perceived:
+                cue = self._cue(time)
+                if cue is None or any(agent.cues.fitness(cue) > SURE for agent in choir.group.agents.values()):
+                    return early
+        return None
+
     def in_play(self, now: float) -> bool:
         return self._last is not None and (self._invitations > 0 or now < self._wait_until)
 
     def rehearse(self, agent: Agent) -> None:
         for cue, (low, high) in zip(CUES, pairwise(BANDS), strict=True):
-            every = 2 / (low + high)  # one pause in this many goes on
-            for pause in range(PRACTICE):
-                agent.cues.learn(cue, pause % every >= 1)
+            every = round(2 / (low + high))  # one pause in this many goes on
+            for pause in range(PRACTICE * every):
+                agent.cues.learn(cue, pause % every > 0)
 
     def forget(self) -> None:
         self.keep_only(())
@@ -124,6 +140,8 @@ class Conversation(Manner):
                     self._phrasing[person] = Phrasing()
                 self._phrasing[person].note(self._ended - self._last.time, gap)
         self._last, self._ended = call, None
+        on_step = cos(tau * self.clock.beat_at(call.time) * self.lead.settings.steps)
+        self._in_step += IN_STEP_MEMORY * (on_step - self._in_step)
         self._reply.clear()
         self._invitations, self._invitation_calls = INVITATIONS, 0
 
@@ -135,17 +153,22 @@ class Conversation(Manner):
         )
 
     def _perceive(self, now: float) -> str | None:
+        self._perceived = now
+        if cue := self._cue(now):
+            self._cues[cue] = None
+        else:
+            self._reveal(fit=True)
+        return cue
+
+    def _cue(self, now: float) -> str | None:
         """The cue for this point in a pause; None once it has lasted long enough to be an ending."""
         if self._last is None or self._ended is None:
             return None
         phrasing = self._phrasing.get(self._last.member, self._stranger)
         if now - self._ended >= phrasing.ending_gap:
-            self._reveal(fit=True)
             return None
         more = phrasing.more_coming(self._ended - self._last.time, now - self._ended)
-        cue = CUES[bisect(BANDS, more, 1, len(CUES)) - 1]
-        self._cues[cue] = None
-        return cue
+        return CUES[bisect(BANDS, more, 1, len(CUES)) - 1]
 
     def _reveal(self, *, fit: bool) -> None:
         self.lead.group.reveal(self._cues, fit)
