@@ -85,3 +85,17 @@ def test_they_play_in_the_gaps_of_a_person_who_keeps_playing(pattern):
     assert len(times) > 4 * pattern.count(".")
     assert np.mean(abs(times[:, None] - strokes).min(axis=1) < 0.05) < 0.05
     assert len(hocket.of("section")) == 1
+
+
+def test_a_cycle_with_a_dropped_and_an_added_stroke_is_carried_on_without_them():
+    times = np.sort(np.r_[np.delete(tapped(CLAVE, 0.15, range(5)), 7), 2 + 0.15 * (3 * 16 + 8)])
+    hocket = Rehearsal("hocket").play(40, taps(times, np.random.default_rng(0)))
+    assert carried(hocket, CLAVE, 0.15, range(7, 11))[0] > 0.95
+
+
+def test_they_keep_to_the_gaps_of_a_person_who_drops_a_stroke_in_every_round():
+    rng = np.random.default_rng(0)
+    strokes = np.delete(tapped(BELL, 0.14, range(16)), 7 * np.arange(16) + rng.integers(7, size=16))
+    times = Rehearsal("hocket").play(strokes[-1], taps(strokes, rng)).times(2 + 8 * 0.14 * len(BELL))
+    assert len(times) > 4 * BELL.count(".")
+    assert np.mean(abs(times[:, None] - strokes).min(axis=1) < 0.05) < 0.05

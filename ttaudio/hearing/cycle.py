@@ -1,20 +1,24 @@
 """The cycle in what a person keeps playing: its shortest repeat, fitted over all the times it came round."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ttaudio.hearing.mending import mended, surprise
+
 MAX_STROKES, MIN_STROKES = 32, 3  # a shorter repeat is taken several times, so that it can be shared out
 FITTED_ROUNDS, FITTED_SECONDS = 8, 8.0  # whichever is longer
 LEAST_EVIDENCE = 5  # repeated intervals
+UNLIKELY = 11  # nats
 LONGEST_REST, FLAM = 4.0, 0.05  # seconds
 SLIP, SLIP_SHARE = 0.1, 0.06  # an interval this far from the last round's breaks the repeat
 LOOSEST, LOOSEST_SHARE = 0.065, 0.25  # the largest root mean square of those differences
 STEP_RANGE = 0.075, 0.21
 MAX_STEPS = 128
 ODD_METRE = 1.25  # five or eleven steps must fit this much better than a count of twos or threes
+ENOUGH = 0.75  # an exact repeat that explains this share of what a mended one does is preferred
 NOTICEABLE = 0.012  # a stroke nearer than this to a step is on it
 
 
@@ -31,6 +35,8 @@ class Cycle:
     start: float = 0.0  # a time at which it came round
     step: float = 0.0  # seconds
     evidence: float = 0.0  # seconds of playing that it explains
+    ornaments: frozenset[int] = frozenset()  # steps between the strokes on which the player has lately added one
+    pause: float = 0.0  # the longest that the player left, in seconds, if they slip
 
     @classmethod
     def written(cls, pattern: str) -> "Cycle":
@@ -41,6 +47,10 @@ class Cycle:
     def pattern(self) -> str:
         return "".join("x" if step in self.strokes else "." for step in range(self.steps))
 
+    def is_like(self, other: "Cycle") -> bool:
+        """The same strokes, wherever each is taken to begin."""
+        return self.steps == other.steps and self.pattern in 2 * other.pattern
+
     def expects(self, time: float) -> bool:
         position = (time - self.start) / self.step
         stroke = self.strokes.get(round(position) % self.steps)
@@ -49,13 +59,13 @@ class Cycle:
     @property
     def longest_rest(self) -> float:
         places = sorted(self.strokes)
-        return self.step * float(np.diff([*places, places[0] + self.steps]).max())
+        return max(self.pause, self.step * float(np.diff([*places, places[0] + self.steps]).max()))
 
 
 class CycleFinder:
     def __init__(self) -> None:
         self._strokes: deque[tuple[float, float, float]] = deque(maxlen=3 * MAX_STROKES + 1)
-        self._count = 0
+        self._count, self._period = 0, 0.0
 
     def hear(self, time: float, pitch: float | None, strength: float, step: float | None = None) -> Cycle | None:
         """The cycle that ends with this stroke, if any. With `step`, it is fitted to that grid."""
@@ -66,17 +76,31 @@ class CycleFinder:
             self._count = 0
         self._strokes.append((time, np.nan if pitch is None else pitch, strength))
         self._count += 1
-        strokes = np.array(self._strokes)
-        repeat = _shortest_repeat(np.diff(strokes[:, 0]))
-        if repeat is None:
+        cycle = self._find(np.array(self._strokes), step)
+        if cycle:
+            self._period = cycle.steps * cycle.step
+        return cycle
+
+    def _find(self, strokes: np.ndarray, step: float | None) -> Cycle | None:
+        size, span = _shortest_repeat(np.diff(strokes[:, 0])) or (0, 0)
+        meant = mended(strokes, self._period) if span < ENOUGH * len(strokes) else None
+        if meant is None or span >= ENOUGH * len(meant.strokes):
+            return _cycle(strokes[-span:], self._count, size, step) if span else None
+        size = (_shortest_repeat(np.diff(meant.strokes[:, 0])) or (meant.size,))[0]
+        cycle = _cycle(meant.strokes, len(meant.strokes), size if meant.size % size == 0 else meant.size, step)
+        if cycle is None:
             return None
-        size, span = repeat
-        size = _with_melody(size, strokes[-span:])
-        size *= -(-MIN_STROKES // size)
-        recent = max(FITTED_ROUNDS * size, int((strokes[:, 0] > time - FITTED_SECONDS).sum()))
-        strokes = strokes[-min(span, recent) :]
-        # Counting from the first stroke heard keeps the cycle's beginning in one place as more is played.
-        return _fit(strokes, np.arange(self._count - len(strokes), self._count), size, step)
+        added = {round((extra - cycle.start) / cycle.step) % cycle.steps for extra in meant.extras}
+        return replace(cycle, ornaments=frozenset(added - set(cycle.strokes)), pause=meant.pause)
+
+
+def _cycle(strokes: np.ndarray, count: int, size: int, step: float | None) -> Cycle | None:
+    """From strokes that repeat every `size`, the last of `count` in all."""
+    size = _with_melody(size, strokes)
+    size *= -(-MIN_STROKES // size)
+    strokes = strokes[-max(FITTED_ROUNDS * size, int((strokes[:, 0] > strokes[-1, 0] - FITTED_SECONDS).sum())) :]
+    # Counting from the first stroke heard keeps the cycle's beginning in one place as more is played.
+    return _fit(strokes, np.arange(count - len(strokes), count), size, step)
 
 
 def _shortest_repeat(intervals: np.ndarray) -> tuple[int, int] | None:
@@ -95,7 +119,10 @@ def _shortest_repeat(intervals: np.ndarray) -> tuple[int, int] | None:
         return None
     likely = spans >= 0.75 * spans.max()
     best = np.argmax(likely & (spread <= 1.6 * spread[likely].min() + 0.01))
-    return int(sizes[best]), int(spans[best]) + 1
+    # Free playing repeats itself now and then. The more of it came first, the less likely by chance a repeat must be.
+    before = latest[spans[best] :]
+    chance = surprise(latest[: runs[best]], before, max(FLAM, 2 * spread[best])).sum()
+    return (int(sizes[best]), int(spans[best]) + 1) if chance >= min(len(before), UNLIKELY) else None
 
 
 def _with_melody(size: int, strokes: np.ndarray) -> int:

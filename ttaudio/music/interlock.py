@@ -16,6 +16,7 @@ from ttaudio.turns.group import PLAIN
 
 # What the agents perceive about a step, by whether the cycle has a stroke on it. They learn which are fit for a call.
 TOGETHER = {True: "their stroke", False: "their gap"}
+ORNAMENT = "a gap that they sometimes fill"
 ALONE = {True: "a stroke to carry on", False: "a rest to keep"}
 OVERDUE = 0.2  # seconds past their longest rest, after which a person has stopped
 CATCHING_BEATS = 3  # by then the clock is on the person's grid
@@ -37,7 +38,7 @@ class Interlock(Manner):
         self._found = self._struck = -float("inf")
         self._strength = 0.5
         self._first_index = 0  # a step on the choir's grid at which the cycle begins
-        self._judging: tuple[float, bool] | None = None  # the last step played together: its time, and if a stroke
+        self._judging: tuple[float, str] | None = None  # the last step played together: its time and its cue
         self._strikes: deque[float] = deque(maxlen=4)
         self._expected: deque[bool] = deque(maxlen=10)
 
@@ -57,7 +58,7 @@ class Interlock(Manner):
         cycle = self._finder.hear(heard.time, heard.pitch, heard.strength, step)
         if cycle is None:
             return
-        known = self._played is not None and self._played.pattern == cycle.pattern
+        known = self._played is not None and self._played.is_like(cycle)
         if not known:
             fits = sum(self._expected) >= FITS * len(self._expected)
             if cycle.evidence < (EVIDENCE_AGAINST_A_FIT if fits else EVIDENCE):
@@ -81,8 +82,9 @@ class Interlock(Manner):
         stroke = place in cycle.strokes
         choir.group.reveal([ALONE[stroke]], stroke)
         if self._together():
-            self._judging = choir.time, stroke
-            return Moment(TOGETHER[stroke])
+            cue = ORNAMENT if place in cycle.ornaments else TOGETHER[stroke]
+            self._judging = choir.time, cue
+            return Moment(cue)
         return Moment(ALONE[stroke], place if stroke else None)
 
     def material(self, choir: Choir) -> Material:
@@ -125,10 +127,10 @@ class Interlock(Manner):
     def _judge(self) -> None:
         """A step later, it is known whether a call would have fallen on the person's stroke."""
         if self._judging and self._played:
-            time, stroke = self._judging
+            time, cue = self._judging
             hit = any(abs(strike - time) < self._played.step / 2 for strike in self._strikes)
-            if hit or not stroke:  # a stroke that seems to be missing may only not have been heard yet
-                self.lead.group.reveal([TOGETHER[stroke]], not hit)
+            if hit or cue != TOGETHER[True]:  # a stroke that seems to be missing may only not have been heard yet
+                self.lead.group.reveal([cue], not hit)
         self._judging = None
 
     def _in_register(self, cycle: Cycle) -> Cycle:
