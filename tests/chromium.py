@@ -17,6 +17,7 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
+KNOWN = "({ now: show.now, restarts: show.status?.restarts, latest: [...show.latest.values()].slice(-2) })"
 
 
 @contextmanager
@@ -61,4 +62,4 @@ def visit(browser, address, *, script="", ready="show.state?.members.length", **
 
 def until(page, expression):
     """Playwright's own waiting needs `eval`, which the page forbids."""
-    return jack.until(lambda: page.evaluate(expression), what=lambda: expression)
+    return jack.until(lambda: page.evaluate(expression), what=lambda: f"{expression}, with {page.evaluate(KNOWN)}")

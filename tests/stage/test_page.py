@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests import jack
 from tests.chromium import chromium, playing, until, visit
 from ttaudio.controls import CONTROLS
 from ttaudio.settings.library import load_preset
@@ -17,6 +18,7 @@ version = 1
 about = "{MARKUP}"
 clock.tempo = 120
 learning.rehearsed = true
+people.patience = 600
 room.reverb = 0
 choirs."{MARKUP}".agents = 4
 sections = [{{ name = "{MARKUP}" }}]
@@ -49,8 +51,8 @@ CHANGING_PIXELS = """async () => {
     await new Promise((resolve) => setTimeout(resolve, 150));
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const now = new Float32Array(data.length / 4).map((_, pixel) => {
-      const [red, green, blue, alpha] = [0, 1, 2, 3].map((part) => data[4 * pixel + part]);
-      return linear[alpha] * (0.2126 * linear[red] + 0.7152 * linear[green] + 0.0722 * linear[blue]);
+      const red = 4 * pixel;
+      return 0.2126 * linear[data[red]] + 0.7152 * linear[data[red + 1]] + 0.0722 * linear[data[red + 2]];
     });
     if (before) most = Math.max(most, now.filter((light, pixel) => Math.abs(light - before[pixel]) > 0.1).length);
     before = now;
@@ -81,6 +83,13 @@ def address(folder):
 
 
 @pytest.fixture
+def crowd(tmp_path):
+    """With nothing but the paper's reflex, they are still clashing however late the browser looks."""
+    with playing(tmp_path, "forest", "--agents", 64, "--no-learning", "--set", "learning.learner=paper") as address:
+        yield address
+
+
+@pytest.fixture
 def opened(browser):
     """Opens pages, which may throw no error and fetch from nowhere else."""
     pages = []
@@ -103,9 +112,10 @@ def wait(page, seconds):
 
 
 def loudest(page, seconds=1):
-    began = page.evaluate("show.state.time") + 0.2
-    until(page, f"played.at(-1)?.time > {began + seconds}")
-    return page.evaluate(f"Math.max(...played.filter(({{ time }}) => time > {began}).map(({{ peak }}) => peak))")
+    """Counts what was played, since a browser that has stalled skips some."""
+    packets = f"played.filter(({{ time }}) => time > {page.evaluate('show.state.time') + 0.2})"
+    until(page, f"{packets}.reduce((sum, {{ seconds }}) => sum + seconds, 0) > {seconds}")
+    return page.evaluate(f"Math.max(...{packets}.map(({{ peak }}) => peak))")
 
 
 def test_a_pad_makes_a_human_call_and_the_agents_give_way(opened, address, folder):
@@ -116,11 +126,16 @@ def test_a_pad_makes_a_human_call_and_the_agents_give_way(opened, address, folde
     page.mouse.down()
     began = until(page, "show.steps.findLast(({ calls: [call] }) => call.human && call.end === Infinity)?.time")
     wait(page, 1.5)
-    page.mouse.up()
-    until(page, f"show.steps.at(-1).time > {began}")
     expect(page.locator("#headline")).to_have_text("Someone has joined them.")
-    wait(page, 1)
-    events = [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()[:-1]]
+    expect(page.locator("#legend").get_by_text("a visitor")).to_be_visible()
+    page.mouse.up()
+    answered = until(page, f"show.steps.find(({{ time }}) => time > {began + 1})?.time")
+
+    def logged():
+        events = [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()[:-1]]
+        return events if any(event["known_at"] > answered for event in events) else None
+
+    events = jack.until(logged)
     call, release = [
         event
         for event in events
@@ -137,7 +152,7 @@ def test_the_home_row_plays_the_pads_and_a_lost_focus_ends_the_note(opened, addr
     mine = "[...show.latest.values()].find((call) => call.human && call.pitch === show.piece.pads[1].key)"
     until(page, f"{mine}?.end === Infinity")
     page.evaluate("dispatchEvent(new Event('blur'))")
-    assert until(page, f"{mine}.end < Infinity && {mine}.end - {mine}.time") < 19  # patience would end it at 20
+    assert until(page, f"{mine}.end < Infinity && {mine}.end - {mine}.time") < 19  # long before patience would end it
 
 
 def test_with_no_sound_card_the_page_invites_and_plays_what_it_draws(opened, address):
@@ -157,11 +172,19 @@ def test_with_no_sound_card_the_page_invites_and_plays_what_it_draws(opened, add
 def test_streamed_sound_begins_when_its_call_does(opened, address):
     page = opened(f"{address}#desk")
     page.get_by_role("button", name="Listen here").click()
-    page.get_by_role("button", name="Panic").click()
-    silent = until(page, "show.state.controls.pause && played.at(-1)?.first < 0 && played.at(-1).time")
-    page.get_by_role("button", name="Pause").click()
-    called = until(page, f"show.steps.find(({{ time }}) => time > {silent})?.time")
-    packet = until(page, f"played.find(({{ time, first }}) => time > {silent} && first >= 0)")
+
+    def sound_after_silence():
+        """The first call's time and the first packet with sound, unless a stall made the browser skip a packet."""
+        page.get_by_role("button", name="Panic").click()
+        paused = until(page, "show.state.controls.pause && show.state.time")
+        silent = until(page, f"played.findLast(({{ time, first }}) => time > {paused} && first < 0)?.time")
+        page.get_by_role("button", name="Pause").click()
+        called = until(page, f"show.steps.find(({{ time }}) => time > {silent})?.time")
+        index = until(page, f"played.findIndex(({{ time, first }}) => time > {silent} && first >= 0) + 1") - 1
+        before, packet = page.evaluate(f"played.slice({index - 1}, {index + 1})")
+        return packet["time"] - before["time"] < 1.5 * before["seconds"] and (called, packet)
+
+    called, packet = jack.until(sound_after_silence)
     assert packet["time"] + packet["first"] / 48_000 == pytest.approx(called, abs=0.015)
 
 
@@ -188,7 +211,9 @@ def test_every_control_is_on_the_desk_and_reached_by_tab_at_phone_width(opened, 
 
 def test_the_terminals_keys_steer_from_the_desk_but_not_while_typing_a_name(opened, address, folder):
     page = opened(f"{address}#desk")
-    page.keyboard.type("]]a")
+    page.keyboard.type("]")
+    until(page, "show.state.controls.tempo === 121")
+    page.keyboard.type("]a")
     until(page, "show.state.controls.tempo === 122 && Object.values(show.state.choirs)[0] === 5")
     page.get_by_role("textbox").press_sequentially("An Extra/ ]\n")
     expect(page.locator("#notice")).to_contain_text("ttaudio play an-extra")
@@ -212,7 +237,8 @@ def test_record_makes_a_take(opened, address, folder):
     wait(page, 1.5)
     record.click()
     expect(record).to_have_attribute("aria-pressed", "false")
-    assert (folder / "take.wav").stat().st_size > 48_000
+    take = folder / "take.wav"
+    assert jack.until(lambda: take.exists() and take.stat().st_size > 48_000)  # the disk may lag behind the button
 
 
 def test_names_are_text_and_the_desk_gives_the_facts_of_status(opened, address):
@@ -248,11 +274,67 @@ def test_a_gallery_without_its_sound_card_says_so_on_the_stage_and_the_desk(open
         expect(page.get_by_role("alert")).to_contain_text("Waiting for the sound card")
 
 
-def test_a_crowd_that_clashes_is_shown_without_flashing(opened, tmp_path):
-    with playing(tmp_path, "forest", "--agents", 64) as address:
-        page = opened(f"{address}#wall", viewport={"width": 1024, "height": 768})
-        expect(page.locator("#headline")).to_have_text("Everyone calls at once.")
-        assert 0 < page.evaluate(CHANGING_PIXELS) < FLASH_AREA
+def test_a_crowd_that_clashes_is_shown_without_flashing(opened, crowd):
+    page = opened(f"{crowd}#wall", viewport={"width": 1024, "height": 768})
+    expect(page.locator("#headline")).to_have_text("Everyone calls at once.")
+    assert 0 < page.evaluate(CHANGING_PIXELS) < FLASH_AREA
+
+
+def test_a_crowd_does_not_push_the_desk_off_a_small_laptop(opened, crowd):
+    page = opened(f"{crowd}#desk", viewport={"width": 1280, "height": 800})
+    expect(page.locator("[name=mute]")).to_have_count(64)
+    assert page.evaluate("document.documentElement.scrollHeight") == 800
+
+
+def test_the_sky_keeps_every_star_in_its_place_as_it_drifts(opened, address):
+    stars, misplaced = opened(f"{address}#desk").evaluate("""async () => {
+      const [{ Sky }, { Show }, { sheet }] = await Promise.all(
+        ["sky", "show", "paint"].map((name) => import(`./page/${name}.js`)),
+      );
+      const [show, sky] = [new Show(), new Sky({ right: 900, top: 20, bottom: 120, unit: 1, pixel: 1 })];
+      const call = { type: "call", member: "a", choir: "c", pitch: 70, strength: 1, duration: 0.1 };
+      show.piece = { choirs: { c: [60, 80] } };
+      show.waiting = Array.from({ length: 100 }, (_, number) => ({ ...call, time: 0.7 * number }));
+      let pen;
+      for (let time = 0; time <= 60; time += 0.5) {
+        show.observe({ time, order: 1, members: [] });
+        show.advance(time);
+        sky.draw((pen = sheet(900, 140)), show);
+      }
+      const row = pen.getImageData(0, 70, 900, 1).data;
+      const lit = (time) => row[4 * Math.round(900 - 30 * (60 - time)) + 3] > 180;
+      const times = show.since(24).map(({ time }) => time);
+      return [times.length, times.filter((time) => !lit(time) || lit(time - 0.35))];
+    }""")
+    assert (stars, misplaced) == (34, [])
+
+
+@pytest.mark.parametrize(("level", "muted", "invites"), [(-50, 0, True), (None, 0, False), (-50, 1, False)])
+def test_visitors_are_invited_to_sing_only_while_a_microphone_listens(opened, address, level, muted, invites):
+    moods = opened(f"{address}#desk").evaluate(
+        """async ([level, input_mute]) => {
+          const { moodOf } = await import("./page/caption.js");
+          const quiet = { status: { open: true, sounding: true }, latest: new Map(), since: () => [] };
+          const state = { input: { level }, controls: { input_mute } };
+          return Array.from({ length: 60 }, (_, now) => moodOf({ ...quiet, state, now }, null));
+        }""",
+        [level, muted],
+    )
+    assert set(moods) == ({"silent", "invitation"} if invites else {"silent"})
+
+
+def test_a_held_call_that_arrives_late_lasts_until_its_member_is_known_to_have_gone(opened, address):
+    held = opened(f"{address}#desk").evaluate("""async () => {
+      const show = new (await import("./page/show.js")).Show();
+      show.piece = { choirs: {} };
+      show.waiting = [{ type: "call", member: "human-1", human: true, time: 10 }];
+      return [9.9, 13].map((time) => {
+        show.observe({ time, members: [] });
+        show.advance(13);
+        return show.latest.get("human-1").end === Infinity;
+      });
+    }""")
+    assert held == [True, False]
 
 
 def test_a_recurring_handover_becomes_a_thread_and_clashes_undo_it(opened, address):

@@ -219,6 +219,18 @@ async def test_a_latecomer_is_told_the_recent_past_and_no_more():
 
 
 @on_a_loop
+async def test_the_learning_curve_begins_with_the_first_call():
+    async with served() as (performance, client), client.ws_connect("/live") as early:
+        for time in 1, 2:
+            performance.state = performance.state | {"time": time, "order": time / 2}
+            while (await next_message(early, "state"))["state"]["time"] != time:
+                pass
+            performance.subscribers[0](CALL)
+        async with client.ws_connect("/live") as late:
+            assert (await next_message(late, "hello"))["curve"] == [[2, 1]]
+
+
+@on_a_loop
 async def test_a_stalled_browser_is_dropped_while_another_misses_nothing_and_memory_stays_flat():
     second = np.full((StandIn.rate, 2), 0.5, np.float32)
     async with served() as (performance, client):

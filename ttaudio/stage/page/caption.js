@@ -27,7 +27,7 @@ export class Caption {
 
   update(show) {
     byId("person").hidden = !show.since(LONGEST_SKY).some(({ calls }) => calls[0].human);
-    const mood = this.#moodOf(show);
+    const mood = moodOf(show, this.#mood);
     if (mood === this.#mood || performance.now() < this.#changedAt + LEAST_SHOWN_MS) return;
     const caption = byId("caption");
     const rewrite = () => {
@@ -38,20 +38,21 @@ export class Caption {
     setTimeout(rewrite, this.#mood ? FADE_MS : 0);
     [this.#mood, this.#changedAt] = [mood, performance.now()];
   }
+}
 
-  #moodOf(show) {
-    const { status, state } = show;
-    if (!status.open) return "closed";
-    if (state.controls.pause) return "paused";
-    if (!status.sounding) return "waiting";
-    if ([...show.latest.values()].some((call) => call.human && show.now < call.end + GREETING)) return "visitor";
-    const hearing = state.input.level !== null && !status.dead_microphone && !state.controls.input_mute;
-    if (hearing && show.now % INVITING.every > INVITING.every - INVITING.seconds) return "invitation";
-    const order = orderOf(show);
-    if (order === null) return "silent";
-    const reached = (mood) => order >= THRESHOLDS[mood] - (this.#mood === mood ? HYSTERESIS : 0);
-    return ["order", "learning"].find(reached) ?? "chaos";
-  }
+/** `shown` is the present mood, which lingers. */
+export function moodOf(show, shown) {
+  const { status, state } = show;
+  if (!status.open) return "closed";
+  if (state.controls.pause) return "paused";
+  if (!status.sounding) return "waiting";
+  if ([...show.latest.values()].some((call) => call.human && show.now < call.end + GREETING)) return "visitor";
+  const hearing = state.input.level !== null && !status.dead_microphone && !state.controls.input_mute;
+  if (hearing && show.now % INVITING.every > INVITING.every - INVITING.seconds) return "invitation";
+  const order = orderOf(show);
+  if (order === null) return "silent";
+  const reached = (mood) => order >= THRESHOLDS[mood] - (shown === mood ? HYSTERESIS : 0);
+  return ["order", "learning"].find(reached) ?? "chaos";
 }
 
 /** The share of solos among the agents' recent steps, or null if there are none. It is what the eye has seen. */

@@ -41,8 +41,9 @@ export class Show {
       while (past.length > MOST_STEPS || past[0]?.time < now - KEPT) past.shift();
     }
     for (const [name, call] of this.latest) {
-      const gone = call.end === Infinity && call.time < now - 1 && !this.state.members.some((one) => one.name === name);
-      if (gone) call.end = now;
+      // By the state's own time: after a stall, a call can be here long before the state that lists its member.
+      const unended = call.end === Infinity && call.time < this.state.time - 1;
+      if (unended && !this.state.members.some((member) => member.name === name)) call.end = now;
       if (call.end < now - KEPT) this.latest.delete(name);
     }
   }
