@@ -6,6 +6,7 @@ import soundfile
 import soxr
 
 import ttaudio
+from benchmarks._microphone import with_hiss
 from tests.rehearsal import RATE, Rehearsal, manners, phrases
 
 STYLES = [
@@ -20,23 +21,27 @@ LEARNING = 10  # phrases before the score is kept
 BREATH = 0.35  # in a recording, a longer gap between labelled notes ends a phrase
 REST = 3.0  # left after each sung phrase, as a singer who expects an answer would
 MARGIN = 0.15
+TOUCHING = 1e-4  # so that a note which begins as the last one ends is seen to follow it
+PEERS = {"timeouts through the same ears": "-", "timeouts told each true end": ":"}
 TIMEOUTS = np.arange(0.02, 1.3, 0.01)
 
 
-def timeouts(played, events):
-    """(share cut into, wait) for each fixed timeout. It hears through the same ears as the agents."""
-    heard = [event for event in events if event.get("member", "").startswith("human")]
-    calls = np.array([event["time"] for event in heard if event["type"] == "call"] + [np.inf])
-    ends, known = np.array([(event["time"], event["known_at"]) for event in heard if event["type"] == "release"]).T
-    resumed = calls[np.searchsorted(calls, ends)]
+def timeouts(played, ends, known, starts):
+    """(share cut into, wait) for each fixed timeout. Each of the `ends` of sounds is `known` some time later."""
+    resumed = np.r_[starts, np.inf][np.searchsorted(starts, ends)]
     entries = (np.maximum(ends + timeout, known) for timeout in TIMEOUTS)
     return np.array([manners(played, times[times < resumed]) for times in entries])
 
 
 def scored(played, events):
-    """Ours, and then each timeout's."""
+    """Ours; each timeout's through the same ears; and each timeout's if it is told the true ends of the notes."""
+    heard = [event for event in events if event.get("member", "").startswith("human")]
+    calls = [event["time"] for event in heard if event["type"] == "call"]
+    releases = np.array([(event["time"], event["known_at"]) for event in heard if event["type"] == "release"])
+    starts, ends = np.array([note[:2] for phrase in played for note in phrase]).T
     times = np.array([event["time"] for event in events if event["type"] == "call" and not event["human"]])
-    return np.vstack([manners(played, times), timeouts(played, events)])
+    told = timeouts(played, ends - TOUCHING, ends, starts)
+    return np.vstack([manners(played, times), timeouts(played, *releases.T, calls), told])
 
 
 def scripted(seeds):
@@ -49,40 +54,52 @@ def scripted(seeds):
     return len(scores) * (30 - LEARNING), np.mean(scores, axis=0)
 
 
-def sung(recordings, scratch):
-    """Every song's phrases in one take, with a rest after each, heard through the microphone path."""
-    parts, played = [np.zeros(RATE)], []
+def sung_phrases(recordings):
+    """Each phrase's sound, and its notes' starts and ends within that."""
     for labels in sorted(recordings.glob("phrases/*.notes.csv")):
         audio, rate = soundfile.read(str(labels).replace(".notes.csv", ".flac"))
         audio = soxr.resample(audio, rate, RATE) / abs(audio).max() / 2
         notes = np.loadtxt(labels, delimiter=",", skiprows=1)
         for group in np.split(notes, np.flatnonzero(notes[1:, 0] - notes[:-1, 1] > BREATH) + 1):
-            start, now = max(0, group[0, 0] - MARGIN), sum(map(len, parts)) / RATE
+            start = max(0, group[0, 0] - MARGIN)
             part = audio[int(start * RATE) : int((group[-1, 1] + MARGIN) * RATE)].copy()
             part[-RATE // 20 :] *= np.linspace(1, 0, RATE // 20)
+            yield part, group[:, :2] - start
+
+
+def sung(recordings, scratch, seeds):
+    """All the phrases in a new order for each seed, with a rest after each, heard through the microphone path."""
+    recorded, scores = list(sung_phrases(recordings)), []
+    for seed in seeds:
+        parts, played = [np.zeros(RATE)], []
+        for index in np.random.default_rng(seed).permutation(len(recorded)):
+            part, notes = recorded[index]
+            played.append(notes + sum(map(len, parts)) / RATE)
             parts += [part, np.zeros(int(REST * RATE))]
-            played.append([(on - start + now, off - start + now) for on, off, _ in group])
-    signal = np.concatenate(parts)
-    soundfile.write(scratch, signal + np.random.default_rng(0).normal(0, 1e-3, len(signal)), RATE)
-    events = ttaudio.render("duet", inputs=scratch).events
+        soundfile.write(scratch, with_hiss(np.concatenate(parts)), RATE)
+        scores.append(scored(played, ttaudio.render("duet", inputs=scratch, seed=seed).events))
     scratch.unlink()
-    return len(played), scored(played, events)
+    return len(scores) * len(recorded), np.mean(scores, axis=0)
 
 
 def run(options):
     options.pictures.mkdir(parents=True, exist_ok=True)
-    cases = {"Scripted players": scripted(range(1 if options.quick else 5))}
+    seeds = range(1 if options.quick else 5)
+    cases = {"Scripted players": scripted(seeds)}
     if options.recordings:
-        cases["Real singing"] = sung(options.recordings, options.pictures / "scratch.wav")
+        cases["Real singing"] = sung(options.recordings, options.pictures / "scratch.wav", seeds)
     figure, axes = plt.subplots(1, len(cases), figsize=(4.6 * len(cases), 3.4), squeeze=False, layout="constrained")
     for axis, (name, (count, scores)) in zip(axes[0], cases.items(), strict=True):
-        (cut, wait), (cuts, waits) = scores[0], scores[1:].T
-        peer, equal = (waits[np.argmax(cuts <= share)] for share in (0.1, cut))
-        yield (
-            f"{name}, {count} phrases: cuts into {cut:.1%} and waits {wait:.2f} s; {wait / peer:.2f}x the {peer:.2f} s "
-            f"of the best fixed timeout that cuts into 10%, {wait / equal:.2f}x that of one that cuts in as rarely"
-        )
-        axis.plot(waits, 100 * cuts, color="grey", label="fixed timeouts")
+        cut, wait = scores[0]
+        yield f"{name}, {count} phrases: cuts into {cut:.1%} and waits {wait:.2f} s"
+        for (peer, line), curve in zip(PEERS.items(), np.split(scores[1:], 2), strict=True):
+            cuts, waits = curve.T
+            best, equal = (waits[np.argmax(cuts <= share)] for share in (0.1, cut))
+            yield (
+                f"  {peer}: {wait / best:.2f}x the {best:.2f} s of the best that cuts into 10%, "
+                f"{wait / equal:.2f}x the {equal:.2f} s of one that cuts in as rarely"
+            )
+            axis.plot(waits, 100 * cuts, line, color="grey", label=peer)
         axis.plot(wait, 100 * cut, "o", color="crimson", label="ttaudio")
         axis.set(title=name, xlabel="Wait after a phrase (s)", ylabel="Phrases cut into (%)", xlim=(0, 1.3))
         axis.spines[["top", "right"]].set_visible(False)
