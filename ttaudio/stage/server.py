@@ -35,7 +35,7 @@ async def serve(
     """Yields the page's address. Beyond loopback it holds a token, which is made up if none is given."""
     token = token or (None if is_loopback(host) else secrets.token_urlsafe(16))
     broadcast = Broadcast(performance)
-    with _listening(host, port) as listener:
+    with listening(host, port) as listener:
         app = _application(performance, broadcast)
         app.middlewares.append(gate(host, token))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
@@ -68,14 +68,14 @@ def _application(performance: Performance, broadcast: Broadcast) -> web.Applicat
     return app
 
 
-def _listening(host: str, port: int | None) -> socket.socket:
+def listening(host: str, port: int | None) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     number = DEFAULT_PORT if port is None else port
     try:
         return socket.create_server((host, number), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE and port is None:
-            return _listening(host, 0)
+            return listening(host, 0)
         cause = (error.strerror or "").partition(" (")[0]
         raise UserError(
             f"Cannot serve the page on {host}, port {number}: {cause}. Choose another --port or --host."
