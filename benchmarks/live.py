@@ -158,4 +158,4 @@ def midi_against_the_grid(period: int, seconds: float) -> Iterator[str]:
         f"{np.mean(abs(errors) <= 1):.0%} within 1 ms (target); one period is {period / RATE * 1000:.2f} ms"
     )
     ours, peer = (late.count(f"client = {name} was not finished") for name in ("ttaudio-out", "peer"))
-    yield f"  periods missed by the MIDI output: {ours}, jack_simple_client {peer}; notes not ended: {unended}"
+    yield f"  periods missed by the MIDI output: {ours}, jack_simple_client {peer}; notes left on: {unended}"

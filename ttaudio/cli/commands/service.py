@@ -14,13 +14,13 @@ def service(plan: Any, page: dict[str, Any]) -> None:
     from ttaudio.io.osc import check_senders
     from ttaudio.live.systemd import unit
     from ttaudio.stage.gate import is_loopback
-    from ttaudio.stage.server import _listening
+    from ttaudio.stage.server import listening
 
     if plan.learn:
         raise UserError("A service would map a controller again at every boot. Use --learn once, with `play`.")
     if not is_loopback(page["host"]) and not (page["token"] and any(word.startswith("--token") for word in sys.argv)):
         raise UserError(f"On --host {page['host']} the page needs a token that outlasts a boot. Add --token WORD.")
-    _listening(page["host"], 0).close()  # any port, since the gallery may be running on its own
+    listening(page["host"], 0).close()  # any port, since the gallery may be running on its own
     if plan.venue.osc.input:
         check_senders(plan.venue.osc.input, plan.venue.osc.allow)
     Engine(plan.preset, Setup(venue=plan.venue, patch_folders=plan.patch_folders)).close()  # tries each patch
