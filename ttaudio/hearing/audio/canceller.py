@@ -36,7 +36,7 @@ class Canceller:
         self._profile = self._typical
         self._noise = np.zeros(BINS, np.float32)
         self._head, self._tail = np.zeros((speakers, BLOCK), np.float32), np.zeros(SIZE)
-        self._at, self._turn = BLOCK, 0
+        self._at, self._turn = BLOCK + HOP, 0  # a hop out of step with the leak and the background, to spread the cost
 
     @property
     def is_due(self) -> bool:

@@ -18,6 +18,7 @@ RUMBLE = 45  # Hz
 RINGING = 0.5  # seconds after a release in which the room is not yet itself
 DROPOUT = hops(0.5)  # exact zeros for longer than this are silence, not a fault
 ASLEEP = hops(1.5)  # by now more zeros change nothing
+CLICK = hops(0.065)  # that of a mute switch is in the spectrum for so long
 WAKING = hops(0.03)  # a sound card may begin with a few empty blocks
 
 
@@ -30,7 +31,7 @@ class Ear:
         self._notes = Notes(source)
         self._patience = Patience(patience)
         self._sounded = -inf
-        self._gate, self._awake = Gate(), False
+        self._gate, self._awake, self._clicking = Gate(), False, 0
 
     @property
     def pitch(self) -> float | None:
@@ -59,19 +60,23 @@ class Ear:
         if self._echo:
             hop = self._echo.cancel(hop, 0 * speakers if self._gate.found else speakers)
         self._spectrum.push(hop)
-        if zeros and self._is_fault(zeros):
-            self._notes.abandon()
-            return Frame()
-        self._awake = True
         samples, power, echo = self._spectrum.samples[0], self._spectrum.power()[0], None
         if self._echo:
             samples = self._echo.clearer(samples)
             power, echo = self._echo.residue(power, self._notes.sounding)
+        fault = zeros > 0 and self._is_fault(zeros)
+        self._clicking = CLICK if fault and zeros >= DROPOUT else self._clicking - 1
+        if fault or self._clicking > 0:
+            self._notes.abandon()
+            return Frame()
+        self._awake = True
         return self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
 
     def _is_fault(self, zeros: int) -> bool:
-        """Zeros from a microphone are a dropout or the end of a file: not a click, and not how quiet the room is."""
-        return zeros < DROPOUT and self._frames.background.hisses if self._awake else zeros < WAKING
+        """Zeros from a microphone are a dropout, a mute or a file's end: not a click, and not how quiet the room is."""
+        if not self._awake:
+            return zeros < WAKING
+        return (zeros < DROPOUT or self._gate.was_open) and self._frames.background.hisses
 
 
 def _high_pass(hertz: float) -> aubio.digital_filter:

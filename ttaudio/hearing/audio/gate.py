@@ -15,10 +15,15 @@ class Gate:
         self._sound = 0  # the length of the latest run without zeros
         self._was_shut = False
 
+    @property
+    def was_open(self) -> bool:
+        """Zeros that follow so long a sound are a mute switch or a pulled cable."""
+        return self._sound > LONGEST
+
     def hear(self, sounds: bool) -> None:
         if sounds:
             self._sound, self.zeros = 1 if self.zeros else self._sound + 1, 0
-            if self._sound > LONGEST:
+            if self.was_open:
                 self.found = self._was_shut = False
             return
         self.zeros += 1
