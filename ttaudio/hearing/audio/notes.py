@@ -22,8 +22,8 @@ AFTER_CALL = 0.065  # a rise so soon after a call is the same note, still growin
 ATTACK_LASTS = 0.145
 HURRY_AFTER, HURRY = 0.105, 55.0  # the evidence needed then shrinks, by this much a second
 
-STRUCK_EVIDENCE, STRUCK_TOLERANCE = 3.3, 0.2
-OVER_RINGING, LEAP = 0.55, 3.0  # the share needed of a leap while the last note rings, and takes votes from it
+STRUCK_EVIDENCE, STRUCK_TOLERANCE = 2.8, 0.2
+OVER_RINGING, LEAP = 0.62, 3.0  # the share needed of a leap while the last note rings, and takes votes from it
 LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.6, 0.13
 CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
 RISING = 0.05  # distrust of the pitch for each dB of attack
