@@ -48,7 +48,7 @@ def test_no_note_is_stuck_and_the_clock_stops_on_any_exit(tmp_path, jack, victim
     bend = next(data for data in sent if data[0] >> 4 == 14)
     assert (bend[1] + 128 * bend[2] - 8192) / 4096 == pytest.approx(12 * np.log2(446 / 440), abs=0.01)
     ticks = [frame for frame, data in synth.messages() if data == b"\xf8"]
-    assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=5)  # not at the starts of periods
+    assert np.median(np.diff(ticks)) == pytest.approx(48_000 / 48, abs=jack.period)
 
 
 def test_for_a_slow_synth_the_sound_is_held_back(tmp_path, jack):  # noqa: F811

@@ -1,5 +1,6 @@
 """A JACK MIDI output that puts each message on its own frame. RtMidi can only write at the start of a period."""
 
+import errno
 import time
 from collections import deque
 from contextlib import suppress
@@ -10,6 +11,7 @@ from ttaudio.io.midi_ports import CLIENT, NoMidiSystem
 from ttaudio.io.stream_clock import StreamClock
 
 MAX_WAITING = 10_000
+CONNECTING = 0.2  # seconds
 IN_DOUBT = 1.5  # seconds before a dropout is noticed, in which a message may have been lost
 
 
@@ -49,12 +51,20 @@ class JackOutput:
 
     def connect(self, name: str) -> bool:
         """Connect to this port, if any is named. True if it was not connected before."""
-        new = bool(name) and not self._port.is_connected_to(name)
-        if new:
-            with suppress(self._error):  # it is tried again at the next scan
-                self._port.connect(name)
-        self.connected = [name] if name and self._port.is_connected_to(name) else []
-        return new and bool(self.connected)
+        self.connected = [name] if name else []
+        if not name or self._port.is_connected_to(name):
+            return False
+        try:
+            self._port.connect(name)
+        except self._error as error:  # it is tried again at the next scan
+            if getattr(error, "code", None) != errno.EEXIST:
+                self.connected = []
+            return False
+        # A connection holds, and shows, only from the next period that every client finishes.
+        deadline = time.monotonic() + CONNECTING
+        while not self._port.is_connected_to(name) and time.monotonic() < deadline:
+            time.sleep(self.period)
+        return True
 
     def send(self, when: float, data: bytes) -> None:
         """Messages keep their order. To be on time, one must be sent a `period` ahead."""
