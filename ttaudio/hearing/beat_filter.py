@@ -25,6 +25,7 @@ SHAPE = len(DIVISIONS), len(PERIODS), len(PHASES)
 STRAY = 0.05  # the share of calls that fall anywhere
 PRIOR_OCTAVES = 0.65  # the spread of tempi about the likeliest
 # Chances a second.
+PULL = 0.5  # of the prior's being applied again, which settles the choice between a tempo and its double
 NEW_DIVISION = 0.005
 FRESH_START = 1e-4
 ENTRY_ODDS = 6.0  # that whoever comes in after a rest does so on a beat
@@ -40,11 +41,10 @@ class Touch:
     slip: float  # seconds by which the beat itself moves in a second
     changes: float  # changes of tempo a second
     change_octaves: float  # their mean size
-    pull: float  # times a second that the prior is applied again, which settles between a tempo and its double
 
 
-STRICT = Touch(period=0.56, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025, pull=0.5)
-SUPPLE = Touch(period=0.62, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04, pull=0.25)
+STRICT = Touch(period=0.56, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025)
+SUPPLE = Touch(period=0.62, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04)
 
 
 class Reading(NamedTuple):
@@ -98,7 +98,7 @@ class BeatFilter:
         belief = (1 - changed) * belief + (changed * model.change) @ belief
         belief += (NEW_DIVISION * seconds / len(DIVISIONS)) * belief.sum(axis=0)
         belief += FRESH_START * seconds * belief.mean()
-        belief *= model.prior ** (self.touch.pull * seconds)
+        belief *= model.prior ** (PULL * seconds)
         before = belief.sum()
         belief *= model.timing
         after = belief.sum()
