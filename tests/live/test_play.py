@@ -2,7 +2,6 @@
 
 import os
 import signal
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,15 +16,18 @@ TONE = ("jack_metro", "-n", "singer", "-b", 20, "-f", 330, "-D", 1500, "-A", 0.3
 def holds_the_agents_back(show):
     """A person's long note, through which the agents, who otherwise call twice a second, must be silent.
 
-    A dropout can cut a note short, so it waits for one that came through whole.
+    A dropout can cut a note short or in two, so it waits for one that came through whole.
     """
 
     def long_notes():
         theirs = [
             event for event in show.events() if event["type"] in ("call", "release") and "human" in event["member"]
         ]
-        notes = [(call, end) for call, end in pairwise(theirs) if (call["type"], end["type"]) == ("call", "release")]
-        return [(call, end) for call, end in notes[1:] if end["time"] - call["time"] > 0.5]
+        kinds = [event["type"] for event in theirs]
+        whole = [
+            theirs[n : n + 2] for n in range(1, len(kinds)) if kinds[n - 1 : n + 2] == ["release", "call", "release"]
+        ]
+        return [(call, end) for call, end in whole if end["time"] - call["time"] > 0.5]
 
     call, release = show.until(long_notes)[0]
     assert not [e for e in show.events("call", human=False) if call["known_at"] < e["time"] < release["time"]]
