@@ -26,6 +26,7 @@ STRUCK_EVIDENCE, STRUCK_TOLERANCE = 2.8, 0.2
 OVER_RINGING, LEAP = 0.62, 3.0  # the share needed of a leap while the last note rings, and takes votes from it
 LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.6, 0.13
 CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
+CORRECTING_EVIDENCE, UNFADED = 28.0, 4.0  # a pitch that is no longer new must be beyond doubt, and at full level
 RISING = 0.05  # distrust of the pitch for each dB of attack
 SMALLEST_STEP = 0.6
 VIBRATO = 0.5  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
@@ -140,7 +141,8 @@ class Notes:
         if is_new and frame.level > self._level - SHADOW:
             smallness = ((VIBRATO + self.note.vibrato) / step) ** 2
             return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (1 + smallness)
-        return inf
+        misheard = self.sounding and not harmonic and LEAP < step < inf and frame.level > self._loudest - UNFADED
+        return CORRECTING_EVIDENCE if misheard and self._settling.evidence > CORRECTING_EVIDENCE else inf
 
     def _stroke(self, now: float, frame: Frame) -> Heard | None:
         """A clap, a stomp or a drum: it came suddenly, has no pitch to speak of, and is dying away."""
