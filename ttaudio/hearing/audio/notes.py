@@ -35,7 +35,7 @@ HARMONICS = (12, 19, 24, 28)
 LEGATO_LAG = 0.02
 
 STROKE_AFTER = 0.068
-STROKE_STANDS_OUT = 12.0
+STROKE_STANDS_OUT = 10.5
 STROKE_GROWTH = 3.0  # a note that is cut off clicks too, but gets no louder
 STROKE_FALL, STROKE_FALL_PER_VOTE = 1.5, 16.0  # the more it seems to have a pitch, the further it must fall
 
