@@ -69,16 +69,11 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("performance")
-    (folder / "piece.toml").write_text(PIECE)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def address(folder):
-    with playing(folder, "piece.toml", "--events", "events.jsonl") as address:
+@pytest.fixture
+def address(tmp_path):
+    """A new performance each time: the agents would fall silent to leave a turn for an earlier test's visitor."""
+    (tmp_path / "piece.toml").write_text(PIECE)
+    with playing(tmp_path, "piece.toml", "--events", "events.jsonl") as address:
         yield address
 
 
@@ -118,7 +113,7 @@ def loudest(page, seconds=1):
     return page.evaluate(f"Math.max(...{packets}.map(({{ peak }}) => peak))")
 
 
-def test_a_pad_makes_a_human_call_and_the_agents_give_way(opened, address, folder):
+def test_a_pad_makes_a_human_call_and_the_agents_give_way(opened, address, tmp_path):
     page = opened(address)
     page.get_by_role("button", name="Play along").click()
     page.locator("#pads button").nth(2).hover()
@@ -132,7 +127,7 @@ def test_a_pad_makes_a_human_call_and_the_agents_give_way(opened, address, folde
     answered = until(page, f"show.steps.find(({{ time }}) => time > {began + 1})?.time")
 
     def logged():
-        events = [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()[:-1]]
+        events = [json.loads(line) for line in (tmp_path / "events.jsonl").read_text().splitlines()[:-1]]
         return events if any(event["known_at"] > answered for event in events) else None
 
     events = jack.until(logged)
@@ -209,7 +204,7 @@ def test_every_control_is_on_the_desk_and_reached_by_tab_at_phone_width(opened, 
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_the_terminals_keys_steer_from_the_desk_but_not_while_typing_a_name(opened, address, folder):
+def test_the_terminals_keys_steer_from_the_desk_but_not_while_typing_a_name(opened, address, tmp_path):
     page = opened(f"{address}#desk")
     page.keyboard.type("]")
     until(page, "show.state.controls.tempo === 121")
@@ -217,7 +212,7 @@ def test_the_terminals_keys_steer_from_the_desk_but_not_while_typing_a_name(open
     until(page, "show.state.controls.tempo === 122 && Object.values(show.state.choirs)[0] === 5")
     page.get_by_role("textbox").press_sequentially("An Extra/ ]\n")
     expect(page.locator("#notice")).to_contain_text("ttaudio play an-extra")
-    saved = load_preset(folder / "config/ttaudio/presets/an-extra.toml")
+    saved = load_preset(tmp_path / "config/ttaudio/presets/an-extra.toml")
     assert (saved.clock.tempo, saved.agents) == (122, 5)
 
 
@@ -229,7 +224,7 @@ def test_space_pauses_and_does_not_press_the_button_last_clicked(opened, address
         until(page, f"show.state.controls.pause === {paused}")
 
 
-def test_record_makes_a_take(opened, address, folder):
+def test_record_makes_a_take(opened, address, tmp_path):
     page = opened(f"{address}#desk")
     record = page.get_by_role("button", name="Record")
     record.click()
@@ -237,7 +232,7 @@ def test_record_makes_a_take(opened, address, folder):
     wait(page, 1.5)
     record.click()
     expect(record).to_have_attribute("aria-pressed", "false")
-    take = folder / "take.wav"
+    take = tmp_path / "take.wav"
     assert jack.until(lambda: take.exists() and take.stat().st_size > 48_000)  # the disk may lag behind the button
 
 
