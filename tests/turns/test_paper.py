@@ -19,8 +19,9 @@ def test_the_printed_variant_does_not_learn():
     assert reward(paper={"gain": 0.3, "every_step": True}) < 0.5
 
 
-def test_the_reflex_alone_overlaps_a_third_of_the_time():
-    trace = simulate(2, 40_000, learner="paper", learning=False, paper={"spread": 0})
+@pytest.mark.parametrize("seed", range(6))
+def test_the_reflex_alone_overlaps_a_third_of_the_time(seed):
+    trace = simulate(2, 40_000, learner="paper", learning=False, seed=seed)
     assert overlap(trace.calls) == pytest.approx(1 / 3, abs=0.02)
 
 

@@ -75,8 +75,8 @@ def _close_up(chances: Axes, calls: Axes, pair: Watched, start: int) -> None:
 
 
 def _reflex(seed: int) -> Drawing:
-    """Figure 2. With weights of zero and no learning, only the reactive layer is left."""
-    reactive: dict[str, Any] = {"seed": seed, "learner": "paper", "learning": False, "paper": {"spread": 0}}
+    """Figure 2. Without learning, only the reactive layer is left."""
+    reactive: dict[str, Any] = {"seed": seed, "learner": "paper", "learning": False}
     figure = page(3.2)
     chances, calls = figure.subplots(2, sharex=True)
     _close_up(chances, calls, _watch(Simulation(2, **reactive), SHOWN), 0)

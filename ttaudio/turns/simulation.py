@@ -47,10 +47,13 @@ class Simulation:
     ) -> None:
         """`settings` are those of a preset's `learning` table, such as `learner="paper"` or `miss=0.1`."""
         run = _checked(agents=agents, seed=seed, learning=learning, reflex=reflex)
-        self.group = Group(validate(Learning, settings, "simulate"), reflex=run.reflex, seed=run.seed)
-        if self.group.settings.learner == "paper" and self.group.settings.pace != 1:
+        table = validate(Learning, settings, "simulate")
+        if not run.learning:  # the reflex alone, as in the paper's Figure 2: random weights would stay as a bias
+            table = table.model_copy(update={"paper": table.paper.model_copy(update={"spread": 0})})
+        self.group = Group(table, reflex=run.reflex, seed=run.seed)
+        if table.learner == "paper" and table.pace != 1:
             raise UserError("The paper's learner has no pace. Set paper.rate instead.")
-        if self.group.settings.identification == "acoustic":
+        if table.identification == "acoustic":
             raise UserError('A simulation has no sound. Use identification = "acquired", or render a preset.')
         self.group.learning = run.learning
         self.step = 0
