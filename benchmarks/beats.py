@@ -11,13 +11,13 @@ import numpy as np
 import soundfile
 
 from benchmarks._grooves import STYLES, drummer
-from ttaudio.hearing.accents import DRUMS
-from ttaudio.hearing.beat import BeatFollower
+from ttaudio.files.midi_writing import NoteFile
+from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
 from ttaudio.hearing.midi import DRUM_CHANNEL, MidiListener, note_on
-from ttaudio.io.hearing import RATE, hear_take
-from ttaudio.io.notefile import NoteFile
-from ttaudio.io.takes import open_take
+from ttaudio.offline.listening import RATE, hear_take
+from ttaudio.percepts.accents import DRUMS
+from ttaudio.percepts.beat import BeatFollower
 from ttaudio.settings.preset import People
 from ttaudio.settings.tuning import hertz
 

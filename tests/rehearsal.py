@@ -6,9 +6,9 @@ import numpy as np
 
 from ttaudio.hearing.ears import Ears, heard_event
 from ttaudio.hearing.heard import Message
+from ttaudio.music.band import Piece
 from ttaudio.music.desk import Desk
 from ttaudio.music.form import Ending
-from ttaudio.music.piece import Piece
 from ttaudio.settings.library import load_preset
 
 RATE = 48_000

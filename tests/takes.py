@@ -1,6 +1,6 @@
 """The beginning of a recorded take."""
 
-from ttaudio.io.recording import Conditions, Opening
+from ttaudio.files.recording import Conditions, Opening
 from ttaudio.settings.library import load_preset
 
 

@@ -12,13 +12,13 @@ from ttaudio.controls import CONTROLS, checked
 from ttaudio.errors import UserError
 from ttaudio.hearing.ears import Ears, heard_event
 from ttaudio.hearing.heard import Message
+from ttaudio.music.band import OVERHEARING_LAG, Event, Piece
 from ttaudio.music.desk import Desk
 from ttaudio.music.form import Ending
-from ttaudio.music.keyboard import Keyboard
-from ttaudio.music.piece import OVERHEARING_LAG, Event, Piece
 from ttaudio.settings.library import user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, load_venue
+from ttaudio.sound.keyboard import Keyboard
 from ttaudio.sound.synthesizer import Synthesizer
 
 SPARE_VOICES = 4  # for agents added while playing

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.takes import opening
-from ttaudio.io.recording import Played, Recording
+from ttaudio.files.recording import Played, Recording
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from ttaudio.devices.cards import Route
 from ttaudio.engine import Engine, Setup
-from ttaudio.io.devices import Route
 from ttaudio.live import player
 from ttaudio.settings.library import load_preset
 

@@ -8,7 +8,7 @@ import ttaudio
 from tests.jack import jack  # noqa: F401
 from tests.show import PIECE, Show, read_events
 from ttaudio.engine import Setup
-from ttaudio.io.memory import read_memory, write_memory
+from ttaudio.files.memory import read_memory, write_memory
 from ttaudio.offline.rendition import Rendition
 from ttaudio.settings.library import load_preset
 

@@ -15,7 +15,7 @@ from ttaudio.settings.library import load_preset
 from ttaudio.stage import server
 from ttaudio.stage.broadcast import RECENT_EVENTS
 from ttaudio.stage.browser import BURST
-from ttaudio.stage.house import MAX_BROWSERS
+from ttaudio.stage.connections import MAX_BROWSERS
 
 CALL = {"type": "call", "time": 1.0, "member": "a"}
 

@@ -6,12 +6,12 @@ import sys
 from rich.live import Live
 from rich.text import Text
 
+from ttaudio.devices.cards import NoSoundCard, Route, input_route, output_route
 from ttaudio.errors import UserError
-from ttaudio.io.devices import NoSoundCard, Route, input_route, output_route
+from ttaudio.gallery.soundcheck import sweep
+from ttaudio.gallery.soundcheck.findings import Findings, directions
+from ttaudio.gallery.soundcheck.probe import Probe, Stalled
 from ttaudio.live.health import DEAD_MICROPHONE
-from ttaudio.live.soundcheck import sweep
-from ttaudio.live.soundcheck.findings import Findings, directions
-from ttaudio.live.soundcheck.probe import Probe, Stalled
 from ttaudio.settings.venue import Venue
 
 SWEEP_DB = -18

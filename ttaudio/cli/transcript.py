@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from ttaudio.hearing.beat import CONFIDENT
-from ttaudio.io.note_names import note_name
+from ttaudio.percepts.beat import CONFIDENT
+from ttaudio.settings.tuning import note_name
 
 HEADING = "     time  member     pitch      strength"
 METER = 10

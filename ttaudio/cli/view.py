@@ -9,9 +9,8 @@ from rich import get_console
 from rich.text import Text
 
 from ttaudio.controls import CONTROLS, Control
-from ttaudio.io.note_names import note_name
 from ttaudio.live.performance import Performance
-from ttaudio.settings.tuning import KEYS
+from ttaudio.settings.tuning import KEYS, note_name
 
 COLUMN = 1 / 8  # seconds
 LABEL = 23

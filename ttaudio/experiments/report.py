@@ -10,7 +10,7 @@ from ttaudio.errors import UserError
 from ttaudio.experiments import groups, partners, turn_taking
 from ttaudio.experiments.drawing import STYLE, Drawing
 from ttaudio.experiments.plan import Plan
-from ttaudio.files import replacing
+from ttaudio.paths import replacing
 
 TABLE = "results.csv"
 

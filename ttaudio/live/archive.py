@@ -4,10 +4,10 @@ import time
 from typing import Any
 
 from ttaudio.errors import UserError
-from ttaudio.io.events import event_line
-from ttaudio.live.counts import Counts
+from ttaudio.files.event_log import event_line
+from ttaudio.files.memory_copies import Keeper
+from ttaudio.gallery.counts import Counts
 from ttaudio.live.disk import Disk, Report
-from ttaudio.live.keeper import Keeper
 from ttaudio.live.plan import Plan, state_folder
 
 SAVE_INTERVAL = 30

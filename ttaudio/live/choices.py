@@ -3,7 +3,7 @@
 from typing import Any
 
 from ttaudio.controls import CONTROLS
-from ttaudio.io.cues import Cue
+from ttaudio.files.cues import Cue
 
 
 class Choices:

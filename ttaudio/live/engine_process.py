@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ttaudio.devices import cards
+from ttaudio.devices.cards import DeviceError, NoSoundCard, Route
 from ttaudio.engine import Engine, Setup
-from ttaudio.io import devices
-from ttaudio.io.cues import follow
-from ttaudio.io.devices import DeviceError, NoSoundCard, Route
-from ttaudio.io.recording import Conditions
+from ttaudio.files.cues import follow
+from ttaudio.files.recording import Conditions
 from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
 from ttaudio.live.plan import Job, UnusableMemory
 from ttaudio.live.player import Player, held_blocks
@@ -33,9 +33,7 @@ class Card:
         self._player: Player
         self._stream, self._started = None, False
         if output.index != NO_CARD:
-            self._stream = devices.open_stream(
-                output, microphone, block, self._duplex if microphone else self._playback
-            )
+            self._stream = cards.open_stream(output, microphone, block, self._duplex if microphone else self._playback)
             self.latencies = self._stream.latency if microphone else (0.0, self._stream.latency)
 
     @property
@@ -121,12 +119,12 @@ def _next_job(parent: Parent, orders: list[tuple]) -> Job | None:
 def _output(parent: Parent, job: Job) -> Route:
     audio, space = job.venue.audio, job.venue.space
     try:
-        return devices.output_route(audio, space)
+        return cards.output_route(audio, space)
     except NoSoundCard as error:
         if audio.output or job.needs_card:
             raise
         parent.send("speakerless", error)
-        return Route(NO_CARD, "", audio.rate or devices.RATE, tuple(range(1, space.count + 1)))
+        return Route(NO_CARD, "", audio.rate or cards.RATE, tuple(range(1, space.count + 1)))
 
 
 def _own_microphone(job: Job, output: Route) -> Route | None:
@@ -134,7 +132,7 @@ def _own_microphone(job: Job, output: Route) -> Route | None:
     if job.venue.audio.input is None:
         return None
     try:
-        route = devices.input_route(job.venue.audio, output.name, output.rate)
+        route = cards.input_route(job.venue.audio, output.name, output.rate)
     except DeviceError:
         if job.patient:
             return None
@@ -162,7 +160,7 @@ def _setup(job: Job, output: Route, microphone: Route | None, latency: float, he
     )
     if audio.input is None:
         return setup
-    inputs = microphone.channels if microphone else audio.inputs or devices.DEFAULT_INPUTS
+    inputs = microphone.channels if microphone else audio.inputs or cards.DEFAULT_INPUTS
     return replace(setup, inputs=len(inputs), echo=loudspeakers if audio.echo else 0)
 
 

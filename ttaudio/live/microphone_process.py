@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ttaudio.io.devices import Route, input_route, open_stream, rescan
+from ttaudio.devices.cards import Route, input_route, open_stream, rescan
 from ttaudio.live.channel import Parent, Wire, hurry, run_child
 from ttaudio.live.waiting import RESCANS, wait_for
 from ttaudio.settings.venue import Audio

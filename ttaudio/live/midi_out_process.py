@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from ttaudio.io.midi_clock import SYSTEM
-from ttaudio.io.midi_out import MidiOut
-from ttaudio.io.midi_outputs import Outputs
+from ttaudio.devices.midi_clock import SYSTEM
+from ttaudio.devices.midi_out import MidiOut
+from ttaudio.devices.midi_outputs import Outputs
 from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
 from ttaudio.live.scanning import Scanner
 from ttaudio.settings.venue import Venue

@@ -2,10 +2,10 @@
 
 import time
 
-from ttaudio.io.controllers import Controllers
-from ttaudio.io.midi_clock import CONTINUE, START, STOP, SYSTEM, ClockFollower
-from ttaudio.io.midi_out import CHANGE
-from ttaudio.io.midi_ports import Ports
+from ttaudio.devices.controllers import Controllers
+from ttaudio.devices.midi_clock import CONTINUE, START, STOP, SYSTEM, ClockFollower
+from ttaudio.devices.midi_out import CHANGE
+from ttaudio.devices.midi_ports import Ports
 from ttaudio.live.channel import Parent, Wire, hurry, run_child
 from ttaudio.live.scanning import Scanner
 from ttaudio.settings.venue import Venue

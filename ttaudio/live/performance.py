@@ -14,15 +14,15 @@ import mido
 import numpy as np
 
 from ttaudio.controls import CONTROLS, checked
+from ttaudio.devices.cards import RATE, DeviceError
+from ttaudio.devices.osc import OscIn
 from ttaudio.errors import UserError
-from ttaudio.io.devices import RATE, DeviceError
-from ttaudio.io.osc import OscIn
-from ttaudio.io.recording import Conditions, Opening, Played
-from ttaudio.live import systemd
+from ttaudio.files.recording import Conditions, Opening, Played
+from ttaudio.gallery import service
+from ttaudio.gallery.hours import closed_notice, is_open
 from ttaudio.live.archive import Archive
 from ttaudio.live.choices import Choices
 from ttaudio.live.health import Health
-from ttaudio.live.hours import closed_notice, is_open
 from ttaudio.live.plan import Job, Plan, UnusableMemory, state_folder
 from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.remote import Remote
@@ -147,7 +147,7 @@ class Performance:
                 if self.rig.link and self._venue.link_start_stop:
                     self._transport = Transport(self.rig.link, partial(self._work, "pause"), self._ahead_of_link)
                     tasks.append(asyncio.create_task(self._transport.follow()))
-                systemd.notify("READY=1")
+                service.notify("READY=1")
                 done, _ = await asyncio.wait([*tasks, self.rig.failed], return_when=asyncio.FIRST_COMPLETED)
                 self.stop()
                 if self.engine.working:
@@ -192,7 +192,7 @@ class Performance:
             if ticks % 5 == 0:
                 self._keep_hours()
                 self._archive.write()
-                systemd.notify("WATCHDOG=1")
+                service.notify("WATCHDOG=1")
             ticks += 1
             await asyncio.sleep(TICK)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from platformdirs import user_state_path
 
+from ttaudio.devices.cards import fixed_count
+from ttaudio.devices.controllers import check_target
 from ttaudio.errors import UserError
-from ttaudio.files import refuse_overlap
-from ttaudio.io.controllers import check_target
-from ttaudio.io.cues import Cue
-from ttaudio.io.devices import fixed_count
-from ttaudio.io.recording import take_files
-from ttaudio.io.refusals import refuse_misnamed, refuse_name, refuse_outputs, refuse_unwritable
+from ttaudio.files.cues import Cue
+from ttaudio.files.output_checks import refuse_misnamed, refuse_name, refuse_outputs, refuse_unwritable
+from ttaudio.files.recording import take_files
+from ttaudio.paths import refuse_overlap
 from ttaudio.settings.library import find_preset, user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, default_venue_path

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ttaudio.devices.cards import Route
+from ttaudio.devices.drift import Bridge
+from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
-from ttaudio.io.cues import Cue, follow
-from ttaudio.io.devices import Route
-from ttaudio.io.drift import Bridge
-from ttaudio.io.stream_clock import StreamClock
+from ttaudio.files.cues import Cue, follow
 from ttaudio.live.channel import Wire
 from ttaudio.settings.venue import Venue
 

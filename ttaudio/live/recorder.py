@@ -9,7 +9,7 @@ from typing import Any
 from soundfile import SoundFileError
 
 from ttaudio.errors import UserError
-from ttaudio.io.recording import Opening, Played, Recording
+from ttaudio.files.recording import Opening, Played, Recording
 from ttaudio.live.disk import Disk
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from ttaudio.controls import CONTROLS
+from ttaudio.devices.midi_out import NOTE_ON
 from ttaudio.errors import UserError
-from ttaudio.io.midi_out import NOTE_ON
 
 PORT = "OSC"
 CALL = (0.7, 0.25)  # the strength and seconds of a call that gives neither

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
+from ttaudio.devices.controllers import check_target
+from ttaudio.devices.link import Link
+from ttaudio.devices.osc import OscOut
 from ttaudio.errors import UserError
-from ttaudio.io.controllers import check_target
-from ttaudio.io.link import Link
-from ttaudio.io.osc import OscOut
 from ttaudio.live.disk import Disk
 from ttaudio.live.health import Health
 from ttaudio.live.plan import Plan

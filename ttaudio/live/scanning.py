@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Protocol
 
-from ttaudio.io.devices import Direction
+from ttaudio.devices.cards import Direction
 from ttaudio.live.channel import Parent
 
 INTERVAL = 0.5

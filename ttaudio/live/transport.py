@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from ttaudio.io.link import Link
+from ttaudio.devices.link import Link
 
 POLL = 0.01  # aalink's callbacks would make Link's thread wait for the interpreter
 EARLY = 0.04  # seconds before the bar line, so that the step on it is played

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from ttaudio.io.devices import DeviceError, rescan
+from ttaudio.devices.cards import DeviceError, rescan
 from ttaudio.live.channel import Parent
 
 RESCANS = 120  # then a fresh process takes over, so whatever a driver leaks is given back

@@ -8,12 +8,12 @@ from math import cos, tau
 from typing import Any
 
 from ttaudio.hearing.heard import Heard
-from ttaudio.hearing.key import KeyFinder
-from ttaudio.hearing.phrasing import Phrasing
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
 from ttaudio.music.manner import BREATH, OWN, Manner, Material
 from ttaudio.music.reply import reply
+from ttaudio.percepts.key import KeyFinder
+from ttaudio.percepts.pauses import Phrasing
 from ttaudio.settings.preset import People
 from ttaudio.turns.agent import SURE, Agent, Moment
 from ttaudio.turns.gestures import Note

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ttaudio.music.band import Piece
 from ttaudio.music.form import ENDING, Ending
-from ttaudio.music.piece import Piece
 from ttaudio.settings.preset import MAX_AGENTS
 
 

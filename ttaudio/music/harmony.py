@@ -2,7 +2,7 @@
 
 from math import log2
 
-from ttaudio.hearing.key import KeyFinder
+from ttaudio.percepts.key import KeyFinder
 from ttaudio.settings import preset
 from ttaudio.settings.tuning import KEYS, SCALES
 

@@ -3,13 +3,13 @@
 from collections import deque
 from dataclasses import replace
 
-from ttaudio.hearing.cycle import Cycle, CycleFinder
 from ttaudio.hearing.heard import Heard
-from ttaudio.hearing.key import KeyFinder
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
 from ttaudio.music.manner import OWN, Manner, Material
 from ttaudio.music.reply import placed
+from ttaudio.percepts.cycle import Cycle, CycleFinder
+from ttaudio.percepts.key import KeyFinder
 from ttaudio.settings.preset import People
 from ttaudio.turns.agent import Moment
 from ttaudio.turns.group import PLAIN

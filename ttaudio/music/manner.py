@@ -5,9 +5,9 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from ttaudio.hearing.heard import Heard, Source
-from ttaudio.hearing.key import KeyFinder
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
+from ttaudio.percepts.key import KeyFinder
 from ttaudio.settings.preset import People
 from ttaudio.turns.agent import Agent, Moment
 from ttaudio.turns.group import PLAIN

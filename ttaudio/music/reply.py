@@ -6,8 +6,8 @@ from math import ceil
 from random import Random
 from statistics import fmean, median
 
-from ttaudio.hearing.key import KeyFinder
 from ttaudio.music.manner import Material
+from ttaudio.percepts.key import KeyFinder
 from ttaudio.turns.gestures import Note
 
 LEAST_CALLS = 3

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 import soundfile
 
+from ttaudio.devices.midi_out import MidiOut
 from ttaudio.errors import UserError
-from ttaudio.files import replacing
+from ttaudio.files.event_log import event_line
+from ttaudio.files.memory import write_memory
+from ttaudio.files.midi_writing import NoteFile
+from ttaudio.files.output_checks import refuse_outputs
 from ttaudio.hearing.heard import Message
-from ttaudio.io.events import event_line
-from ttaudio.io.memory import write_memory
-from ttaudio.io.midi_out import MidiOut
-from ttaudio.io.notefile import NoteFile
-from ttaudio.io.refusals import refuse_outputs
 from ttaudio.offline.rendition import Block, Rendition
+from ttaudio.paths import replacing
 from ttaudio.settings.venue import Latency
 
 SAMPLE_BYTES = 3
@@ -88,7 +88,7 @@ def write(
                     plotted += (event for event in block.events if event["type"] in PLOTTED)
                 done(len(block.sound))
         if outputs.plot:
-            from ttaudio.io.plot import plot_take  # matplotlib is slow to import
+            from ttaudio.files.plot import plot_take  # matplotlib is slow to import
 
             plot_take(draft[outputs.sound], plotted, draft[outputs.plot], outputs.sound.stem)
         if outputs.memory:

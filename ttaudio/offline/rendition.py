@@ -10,9 +10,9 @@ import numpy as np
 
 from ttaudio.engine import Engine, Setup
 from ttaudio.errors import UserError
-from ttaudio.io.memory import read_memory
-from ttaudio.io.takes import open_take
-from ttaudio.music.piece import OVERHEARING_LAG
+from ttaudio.files.memory import read_memory
+from ttaudio.files.takes import open_take
+from ttaudio.music.band import OVERHEARING_LAG
 from ttaudio.offline.replay import Replay, take_among
 from ttaudio.settings.preset import Preset
 from ttaudio.sound.synthesizer import FAST_BLOCK

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ttaudio.devices.cards import RATE
 from ttaudio.engine import Engine, Setup
 from ttaudio.errors import UserError
+from ttaudio.files.cues import follow, read_cues
+from ttaudio.files.recording import RecordedTake, recorded_take
+from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
-from ttaudio.io.cues import follow, read_cues
-from ttaudio.io.devices import RATE
-from ttaudio.io.recording import RecordedTake, recorded_take
-from ttaudio.io.takes import open_take
 from ttaudio.settings.venue import Venue, load_venue
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from ttaudio.errors import UserError
-from ttaudio.files import shipped
+from ttaudio.paths import shipped
 from ttaudio.settings.preset import MAX_AGENTS, Preset
 from ttaudio.settings.schema import Setting, override, read_toml, validate
 

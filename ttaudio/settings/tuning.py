@@ -36,3 +36,9 @@ def spell_key(name: str) -> str:
 
 def hertz(pitch: float) -> float:
     return 440 * 2 ** ((pitch - 69) / 12)
+
+
+def note_name(pitch: float) -> str:
+    """Of the nearest note. 60 is C4."""
+    octave, key = divmod(round(pitch), 12)
+    return f"{KEYS[key]}{octave - 1}"

@@ -14,7 +14,7 @@ import tomlkit
 from platformdirs import user_config_path
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from ttaudio.files import replacing
+from ttaudio.paths import replacing
 from ttaudio.settings.preset import MAX_AGENTS, VERSION, Version
 from ttaudio.settings.schema import Table, read_toml, validate
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ttaudio.errors import UserError
-from ttaudio.files import shipped
+from ttaudio.paths import shipped
 
 if TYPE_CHECKING:
     from ttaudio.sound.parts import Patch

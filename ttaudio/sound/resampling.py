@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ttaudio.sound.products import product
+from ttaudio.sound.matrices import product
 
 FRAME = 16  # slow samples for each row of the product
 

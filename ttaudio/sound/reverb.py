@@ -8,7 +8,7 @@ import numpy as np
 
 from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import MAX_CHANNELS
-from ttaudio.sound.products import product
+from ttaudio.sound.matrices import product
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 from ttaudio.sound.sounding import fall
 from ttaudio.sound.tape import Tape

@@ -11,8 +11,8 @@ import numpy as np
 from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import Space
 from ttaudio.sound.master import Fader, Limiter
+from ttaudio.sound.matrices import product
 from ttaudio.sound.pool import Pool
-from ttaudio.sound.products import product
 from ttaudio.sound.reverb import Reverb
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.tone import Tone

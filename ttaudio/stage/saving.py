@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from ttaudio.errors import UserError
-from ttaudio.files import replacing
+from ttaudio.paths import replacing
 from ttaudio.settings.library import preset_paths, user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.schema import override, validate

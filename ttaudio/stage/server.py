@@ -14,8 +14,8 @@ from aiohttp import web
 from ttaudio.errors import UserError
 from ttaudio.live.performance import Performance
 from ttaudio.stage.broadcast import Broadcast
+from ttaudio.stage.connections import House
 from ttaudio.stage.gate import gate, is_loopback
-from ttaudio.stage.house import House
 
 DEFAULT_PORT = 8765
 ANY_ADDRESS = {"", "0.0.0.0", "::"}

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 def devices() -> None:
     """List the sound cards, microphones and MIDI ports."""
-    from ttaudio.io.devices import DeviceError, Direction, find_device, list_devices
-    from ttaudio.io.midi_ports import Ports
+    from ttaudio.devices.cards import DeviceError, Direction, find_device, list_devices
+    from ttaudio.devices.midi_ports import Ports
 
     def audio(direction: Direction) -> list[str]:
         default = find_device(None, direction)

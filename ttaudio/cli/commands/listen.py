@@ -6,7 +6,7 @@ import typer
 
 from ttaudio.cli import options
 from ttaudio.errors import UserError
-from ttaudio.files import replacing
+from ttaudio.paths import replacing
 
 
 def listen(
@@ -18,10 +18,10 @@ def listen(
 ) -> None:
     """Show what is heard in an audio or MIDI file."""
     from ttaudio.cli.transcript import Transcript
-    from ttaudio.io.events import event_line
-    from ttaudio.io.hearing import RATE, hear_take
-    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs, refuse_unless_png
-    from ttaudio.io.takes import open_take
+    from ttaudio.files.event_log import event_line
+    from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs, refuse_unless_png
+    from ttaudio.files.takes import open_take
+    from ttaudio.offline.listening import RATE, hear_take
     from ttaudio.settings.library import find_preset, load_preset
     from ttaudio.settings.preset import People
 
@@ -45,6 +45,6 @@ def listen(
                 plotted.append(event)
         transcript.close()
         if plot:
-            from ttaudio.io.plot import plot_heard  # matplotlib is slow to import
+            from ttaudio.files.plot import plot_heard  # matplotlib is slow to import
 
             plot_heard(file if take.channels else None, plotted, take.duration, drafts[plot], file.name)

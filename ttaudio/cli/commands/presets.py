@@ -10,8 +10,8 @@ def presets(
 ) -> None:
     """List the presets and patches, or copy a preset for editing."""
     from ttaudio.errors import UserError
-    from ttaudio.files import replacing
-    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs
+    from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs
+    from ttaudio.paths import replacing
     from ttaudio.settings.library import find_preset, load_preset, preset_paths, user_folder
     from ttaudio.sound.patches import patch_names
 

@@ -33,8 +33,8 @@ def render(
     """Render a piece to a file. No sound card is needed."""
     from ttaudio.cli.progress import progress
     from ttaudio.engine import Setup
-    from ttaudio.io.memory import read_memory
-    from ttaudio.io.refusals import refuse_misnamed, refuse_unless_png
+    from ttaudio.files.memory import read_memory
+    from ttaudio.files.output_checks import refuse_misnamed, refuse_unless_png
     from ttaudio.offline.outputs import Outputs, write
     from ttaudio.offline.rendition import Rendition
     from ttaudio.offline.replay import choose

@@ -10,9 +10,9 @@ from ttaudio.errors import UserError
 @live_command(unattended=True)
 def service(plan: Any, page: dict[str, Any]) -> None:
     """Print a systemd service that runs `gallery`, with these options, at boot."""
+    from ttaudio.devices.osc import check_senders
     from ttaudio.engine import Engine, Setup
-    from ttaudio.io.osc import check_senders
-    from ttaudio.live.systemd import unit
+    from ttaudio.gallery.service import unit
     from ttaudio.stage.gate import is_loopback
     from ttaudio.stage.server import listening
 

@@ -20,8 +20,8 @@ def simulate(
     ] = None,
 ) -> None:
     """Run the model without sound."""
-    from ttaudio.files import replacing
-    from ttaudio.io.refusals import refuse_misnamed, refuse_outputs
+    from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs
+    from ttaudio.paths import replacing
     from ttaudio.settings.preset import Learning
     from ttaudio.settings.schema import override, validate
     from ttaudio.turns.simulation import Simulation

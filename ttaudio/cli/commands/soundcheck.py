@@ -17,8 +17,8 @@ def soundcheck(
 ) -> None:
     """Test the loudspeakers and the microphone, and write the venue file."""
     from ttaudio.cli.soundchecking import check_room
-    from ttaudio.io.devices import lasting_name
-    from ttaudio.io.refusals import refuse_unwritable
+    from ttaudio.devices.cards import lasting_name
+    from ttaudio.files.output_checks import refuse_unwritable
     from ttaudio.settings.venue import default_venue_path, local_venue, update_venue
 
     path = venue or default_venue_path()

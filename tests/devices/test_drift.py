@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from ttaudio.devices.drift import Bridge
+
+RATE, BLOCK = 8000, 64
+
+
+def carried(seconds, ppm, rate_in=RATE, stalls=()):
+    """The delay and the samples of each block pulled. The microphone records the time of day, as a ramp."""
+    bridge, rng = Bridge(rate_in, RATE, 1, BLOCK), np.random.default_rng(1)
+    true_rate, pushed, delays, blocks = rate_in * (1 + ppm / 1e6), 0, [], []
+    for now in np.arange(0, seconds, BLOCK / RATE):
+        if any(start <= now < start + 0.4 for start in stalls):
+            continue
+        while (ready := (pushed + BLOCK) / true_rate) <= now:
+            ramp = np.arange(pushed, pushed + BLOCK) / true_rate % 4 / 4
+            bridge.push(ramp.astype(np.float32)[:, None], ready + rng.uniform(0, 0.0005))
+            pushed += BLOCK
+        blocks.append(bridge.pull(now)[:, 0])
+        delays.append((now - 4 * np.median(blocks[-1])) % 4)
+    return np.array(delays), np.array(blocks)
+
+
+@pytest.mark.parametrize(("ppm", "rate_in"), [(400, RATE), (-400, RATE), (100, 11_025)])
+def test_drift_builds_no_delay_and_leaves_no_gap(ppm, rate_in):
+    delays, blocks = carried(150, ppm, rate_in)
+    middle, last = np.median(delays[8000:9000]), np.median(delays[-1000:])
+    assert last < 0.07
+    assert last == pytest.approx(middle, abs=0.0005)
+    assert blocks[100:].any(axis=1).all()
+
+
+def test_a_day_of_drift_builds_no_delay_and_leaves_no_gap():
+    """Few, long blocks make a day cheap. Uncorrected, 100 ppm would be 8.6 s."""
+    rate, block, day = 250, 100, 86_400
+    bridge, true_rate, pushed = Bridge(rate, rate, 1, block), rate * (1 + 100e-6), 0
+    ramp = np.arange(block)[:, None] / true_rate
+    times, heard = np.arange(0, day, block / rate), []
+    for now in times.tolist():
+        while (ready := (pushed + block) / true_rate) <= now:
+            bridge.push((1 + (pushed / true_rate + ramp) % 100).astype(np.float32), ready)
+            pushed += block
+        heard.append(bridge.pull(now)[0, 0])
+    hourly = np.median(((times - heard + 1) % 100).reshape(24, -1), axis=1)
+    assert np.ptp(hourly) < 0.004  # a sample
+    assert np.all(heard[10:])
+
+
+def test_stalls_build_no_delay():
+    delays, _ = carried(30, 0, stalls=range(5, 25))
+    assert np.median(delays[-300:]) == pytest.approx(np.median(delays[100:400]), abs=0.003)
+
+
+def test_a_lost_microphone_is_silence():
+    bridge = Bridge(RATE, RATE, 2, BLOCK)
+    bridge.push(np.ones((2000, 2), np.float32), 0)
+    blocks = [bridge.pull(n * BLOCK / RATE) for n in range(20)]
+    assert blocks[0].any()
+    assert blocks[-1].shape == (BLOCK, 2)
+    assert not blocks[-1].any()

@@ -1,0 +1,1 @@
+"""An agent: its turns, its forecasts and its repertoire, and the manners that it may have with people."""

@@ -1,0 +1,1 @@
+"""Sound cards, MIDI ports, OSC and Link."""

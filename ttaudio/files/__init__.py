@@ -1,0 +1,1 @@
+"""Audio, MIDI, takes, memories and plots on disk."""

@@ -1,0 +1,1 @@
+"""What a room that runs unattended needs: hours, counts, a service and a soundcheck."""

@@ -1,0 +1,1 @@
+"""Estimates about what a person plays. They decide nothing."""

@@ -1,0 +1,138 @@
+"""A forward filter over the beat: how it is divided, its period, and the phase within two beats at the last call."""
+
+from dataclasses import dataclass
+from functools import cache
+from math import exp, log2
+from typing import NamedTuple
+
+import numpy as np
+
+from ttaudio.percepts.accents import PLACES
+
+PERIODS = np.geomspace(0.3, 1.25, 56)  # 200 to 48 beats a minute
+OCTAVES = np.log2(PERIODS)
+BEAT_BINS = 36
+PHASES = np.arange(2 * BEAT_BINS) / BEAT_BINS
+HARMONICS = np.arange(BEAT_BINS + 1, dtype=np.float32)
+# The share of calls at each place in the beat: on it, in eighths, in sixteenths, and in triplets or swing.
+DIVISIONS = (
+    {0: 0.94, 1 / 2: 0.06},
+    {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04},
+    {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21},
+    {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32},
+)
+SHAPE = len(DIVISIONS), len(PERIODS), len(PHASES)
+STRAY = 0.05  # the share of calls that fall anywhere
+PRIOR_OCTAVES = 0.65  # the spread of tempi about the likeliest
+# Chances a second.
+PULL = 0.5  # of the prior's being applied again, which settles the choice between a tempo and its double
+NEW_DIVISION = 0.005
+FRESH_START = 1e-4
+ENTRY_ODDS = 6.0  # that whoever comes in after a rest does so on a beat
+NEAR_OCTAVES, NEAR_BEATS = 0.15, 0.14  # hypotheses this close are one reading of the beat
+
+
+@dataclass(frozen=True)
+class Touch:
+    """How strictly a player keeps time."""
+
+    period: float  # the likeliest, in seconds
+    jitter: float  # seconds by which a call misses its place
+    slip: float  # seconds by which the beat itself moves in a second
+    changes: float  # changes of tempo a second
+    change_octaves: float  # their mean size
+
+
+STRICT = Touch(period=0.56, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025)
+SUPPLE = Touch(period=0.62, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04)
+
+
+class Reading(NamedTuple):
+    period: float
+    phase: float  # beats since the last beat
+    chance: float
+
+
+class _Model:
+    """The tables of one touch."""
+
+    def __init__(self, touch: Touch) -> None:
+        density = np.zeros((PLACES, *SHAPE), np.float32)
+        density[1::2] = STRAY / (PLACES / 2)
+        for division, shares in enumerate(DIVISIONS):
+            for place, share in shares.items():
+                for beat in (0, 1):
+                    bell = np.exp(-0.5 * (_wrapped(PHASES - beat - place, 2) * PERIODS[:, None] / touch.jitter) ** 2)
+                    bell *= (1 - STRAY) * share / 2 / bell.mean(axis=1, keepdims=True)
+                    density[int((beat + place) * PLACES / 2), division] += bell
+        self.timing = density.sum(axis=0)  # its mean is 1, as for calls that fall at random
+        self.places = (density / self.timing).reshape(PLACES, -1)
+        self.shares = density.mean(axis=(2, 3))
+        change = np.exp(-abs(OCTAVES - OCTAVES[:, None]) / touch.change_octaves) - np.eye(len(PERIODS))
+        self.change = (change / change.sum(axis=0)).astype(np.float32)
+        self.prior = np.exp(-0.5 * ((OCTAVES - log2(touch.period)) / PRIOR_OCTAVES) ** 2).astype(np.float32)[:, None]
+        self.blur = (-0.5 * (np.pi * touch.slip / PERIODS[:, None] * HARMONICS) ** 2).astype(np.float32)
+
+
+_model = cache(_Model)
+
+
+class BeatFilter:
+    def __init__(self) -> None:
+        self.touch = STRICT
+        self._models = {touch: _model(touch) for touch in (STRICT, SUPPLE)}
+        self._belief = np.ones(SHAPE, np.float32) * self._models[STRICT].prior
+
+    def accent(self, odds: np.ndarray) -> None:
+        """The last call, now that it is whole, has these odds of being at each of the PLACES."""
+        model, odds = self._models[self.touch], odds.astype(np.float32)
+        self._belief *= (odds @ model.places).reshape(SHAPE)
+        self._belief /= (odds @ model.shares)[:, None, None]
+
+    def call(self, gap: float) -> float:
+        """A call came `gap` seconds after the last. Returns how many times likelier that was than by chance."""
+        model = self._models[self.touch]
+        seconds = min(gap, 1.0)  # a rest says nothing about the tempo
+        belief = self._advanced(model, gap)
+        changed = 1 - exp(-seconds * self.touch.changes)
+        belief = (1 - changed) * belief + (changed * model.change) @ belief
+        belief += (NEW_DIVISION * seconds / len(DIVISIONS)) * belief.sum(axis=0)
+        belief += FRESH_START * seconds * belief.mean()
+        belief *= model.prior ** (PULL * seconds)
+        before = belief.sum()
+        belief *= model.timing
+        after = belief.sum()
+        self._belief = belief / after
+        return float(after / before)
+
+    def entry(self) -> None:
+        """The last call was the first, or ended a rest."""
+        self._belief *= 1 + ENTRY_ODDS * (abs(_wrapped(PHASES)) < NEAR_BEATS / 2).astype(np.float32)
+        self._belief /= self._belief.sum()
+
+    def readings(self, period: float, phase: float) -> tuple[Reading, Reading]:
+        """The reading near this one, and the likeliest of all."""
+        chances = self._belief.sum(axis=0)
+        chances = chances[:, :BEAT_BINS] + chances[:, BEAT_BINS:]
+        row, column = divmod(int(chances.argmax()), BEAT_BINS)
+        return _near(chances, period, phase), _near(chances, PERIODS[row], PHASES[column])
+
+    def _advanced(self, model: _Model, gap: float) -> np.ndarray:
+        """Each period's phases turn at their own speed, by fractions of a bin: a product in the Fourier domain."""
+        angles = (-np.pi * (gap / PERIODS % 2)).astype(np.float32)[:, None] * HARMONICS
+        turn = np.exp(model.blur * gap) * (np.cos(angles) + 1j * np.sin(angles))
+        return np.maximum(np.fft.irfft(np.fft.rfft(self._belief, norm="ortho") * turn, norm="ortho"), 0)
+
+
+def _near(chances: np.ndarray, period: float, phase: float) -> Reading:
+    octaves, beats = OCTAVES - log2(period), _wrapped(PHASES[:BEAT_BINS] - phase)
+    rows, columns = abs(octaves) < NEAR_OCTAVES, abs(beats) < NEAR_BEATS
+    by_period, by_phase = chances @ columns * rows, rows @ chances * columns
+    chance = float(by_period.sum()) + 1e-30
+    return Reading(
+        float(period * 2 ** (by_period @ octaves / chance)), float(phase + by_phase @ beats / chance), chance
+    )
+
+
+def _wrapped(beats: np.ndarray, cycle: float = 1) -> np.ndarray:
+    return (beats + cycle / 2) % cycle - cycle / 2
