@@ -21,7 +21,7 @@ class Event:
 
     def record(self) -> Record:
         record: Record = {"type": self.type}
-        for name, digits, optional in _layout(type(self)):
+        for name, digits, optional in _layout(self.type):
             value = getattr(self, name)
             if isinstance(value, tuple):
                 record[name] = [item if digits is None else round(item, digits) for item in value]
@@ -31,8 +31,8 @@ class Event:
 
 
 @cache
-def _layout(kind: Any) -> list[tuple[str, int | None, bool]]:
-    return [(each.name, DIGITS.get(each.name), each.default is None) for each in fields(kind)]
+def _layout(kind: str) -> list[tuple[str, int | None, bool]]:
+    return [(each.name, DIGITS.get(each.name), each.default is None) for each in fields(EVENTS[kind])]
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(min_length=1, max_length=60, pattern=PRINTABLE)]
 Pitch = Annotated[float, Field(ge=12, le=115)]
 Register = Annotated[tuple[Pitch, Pitch], AfterValidator(_rising)]
+MannerName = Literal["join", "converse", "support", "interlock", "accompany"]
 Version = Annotated[int, AfterValidator(_readable)]
 
 
@@ -130,8 +131,8 @@ class Person(Table):
 
 
 class People(Table):
-    manner: Literal["join", "converse", "interlock"] = "join"
-    """A person takes a turn in the round, or is answered phrase by phrase, or has their cycle learned."""
+    manner: MannerName = "join"
+    """The manner of each choir that has none of its own. With `converse`, the first answers and the others support."""
     patience: float = Field(20, ge=1, le=600)
     """Seconds after which unbroken sound becomes background."""
     partner: bool = False
@@ -185,6 +186,14 @@ class Choir(Table):
     """How far from the centre the agents stand; 1 is the edge of the stage."""
     company: Literal["always", "visited", "alone"] = "always"
     """Sing always, only while people are present, or only while nobody is."""
+    manner: MannerName | None = Field(None, examples=["accompany"])
+    """The choir's way with people. Without it, `people.manner`."""
+    imitation: Share = 0
+    """Chance that an agent takes up a figure from its repertoire, when it would otherwise sing its own note."""
+    stray: Share = 0.15
+    """How far the agents vary the figures that they sing. At 0 they keep to what they have heard."""
+    material: tuple[str, ...] = Field((), max_length=32, examples=[("tune.mid",)])
+    """MIDI files or recordings, in or below the preset's folder, that the agents learn from before they play."""
 
 
 class Section(Table):
