@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ttaudio.events import Call, Event, Note, Record, Release
 from ttaudio.hearing.heard import Heard, Message, Source
 from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
 from ttaudio.hearing.named import NamedPeople
@@ -32,6 +33,7 @@ class Ears:
         self._sounding: dict[Source, str] = {}  # the member, or "" before an onset has become a call
         self._released: dict[Source, float] = {}
         self._now = 0.0
+        self._calls: dict[Source, Heard] = {}
 
     @property
     def level(self) -> float | None:
@@ -63,7 +65,7 @@ class Ears:
             heard += sounds
         if heard:
             heard.sort(key=lambda each: (each.known_at, each.source.kind))
-            heard = [named for each in heard for named in self._named(each)]
+            heard = [named for each in heard for one in self._named(each) for named in self._noted(one)]
         self._visitors.forget(until)
         self._now = until
         return heard
@@ -78,6 +80,18 @@ class Ears:
     def recall(self, memory: dict[str, Any]) -> None:
         """Raises ValueError, and changes nothing, if the memory is damaged."""
         self._visitors.recall(memory)
+
+    def _noted(self, heard: Heard) -> Iterator[Heard]:
+        call = self._calls.get(heard.source)
+        if heard.kind == "onset" and call and heard.key and heard.pitch:
+            self._calls[heard.source] = replace(call, pitches=tuple(sorted({*call.pitches, heard.pitch})))
+        elif heard.kind != "onset" and call:
+            del self._calls[heard.source]
+            top, duration = max(call.pitches, default=None), max(0.01, heard.time - call.time)
+            yield replace(call, kind="note", known_at=heard.known_at, pitch=top, duration=duration)
+        if heard.kind == "call":
+            self._calls[heard.source] = replace(heard, pitches=() if heard.pitch is None else (heard.pitch,))
+        yield heard
 
     def _named(self, heard: Heard) -> Iterator[Heard]:
         source = heard.source
@@ -101,15 +115,17 @@ class Ears:
             yield replace(heard, member=self._sounding.pop(source))
 
 
-def heard_event(heard: Heard) -> dict[str, Any] | None:
-    """The `call` or `release` event. Onsets, and the releases of those that never became calls, are not logged."""
-    if not heard.member:
-        return None
-    times = {"time": round(heard.time, 6), "known_at": round(heard.known_at, 6)}
-    event: dict[str, Any] = {"type": heard.kind, **times, "member": heard.member}
+def event_of(heard: Heard) -> Event | None:
+    """The `call`, `release` or `note` event. The rest is not logged, nor is the release of what never became a call."""
+    time, known_at, member = heard.time, heard.known_at, heard.member
     if heard.kind == "call":
-        pitch = None if heard.pitch is None else round(heard.pitch, 2)
-        event |= {"human": True, "pitch": pitch, "strength": round(heard.strength, 3)}
-        if heard.key is not None:
-            event["key"] = heard.key
-    return event
+        return Call(time, known_at, member, True, heard.pitch, heard.strength, heard.key)
+    if heard.kind == "note":
+        chord = heard.pitches if len(heard.pitches) > 1 else None
+        return Note(time, known_at, member, heard.pitch, heard.duration, heard.strength, chord)
+    return Release(time, known_at, member) if heard.kind == "release" and member else None
+
+
+def heard_event(heard: Heard) -> Record | None:
+    event = event_of(heard)
+    return event.record() if event else None
