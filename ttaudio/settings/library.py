@@ -1,13 +1,14 @@
 """Finding a preset by name or path, and applying the command line's changes to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_config_path
 
 from ttaudio.errors import UserError
 from ttaudio.paths import shipped
-from ttaudio.settings.preset import MAX_AGENTS, Preset
+from ttaudio.settings.preset import MAX_AGENTS, VERSION, Preset
 from ttaudio.settings.schema import Setting, override, read_toml, validate
 
 
@@ -31,14 +32,31 @@ def find_preset(name: str | Path) -> Path:
     raise UserError(f"There is no preset or file called {str(name)!r}. Give a path, or one of: {', '.join(named)}.")
 
 
-def load_preset(name: str | Path = "forest", *, agents: int | None = None, settings: Iterable[Setting] = ()) -> Preset:
-    path = find_preset(name)
-    data = read_toml(path)
-    preset = validate(Preset, data, path)
+def load_preset(
+    name: str | Path | Mapping[str, Any] | Preset = "forest",
+    *,
+    agents: int | None = None,
+    settings: Iterable[Setting] = (),
+) -> Preset:
+    """By name or path, or from a preset's tables, whose files are then found from the working directory."""
+    origin: object = "The preset"
+    if isinstance(name, Preset):
+        preset = name
+    elif isinstance(name, Mapping):
+        preset = validate(Preset, {"version": VERSION, **name}, origin)
+    else:
+        origin = path = find_preset(name)
+        preset = validate(Preset, read_toml(path), path).placed(name=path.stem, folder=path.resolve().parent)
     if settings := list(settings):
+        origin = f"{origin} with --set"
         data = preset.model_dump(mode="json")
         override(data, settings)
-        preset = validate(Preset, data, f"{path} with --set")
+        preset = validate(Preset, data, origin).placed(name=preset.name, folder=preset.folder)
+    for setting, file in preset.file_names.items():
+        try:
+            preset.file(file)
+        except UserError as error:
+            raise UserError(f"{origin}: {setting}: {error}") from error
     return preset if agents is None else _resized(preset, agents)
 
 

@@ -1,14 +1,17 @@
 """The preset schema. A preset is a piece, and holds only music."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
+from ttaudio.settings.named_files import file_within, files_within
 from ttaudio.settings.schema import Table
 from ttaudio.settings.tuning import SCALES, spell_key
 
 VERSION = 1
 MAX_AGENTS = 256
+MAX_BEATS = 32
 PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"  # names reach terminals
 
 
@@ -24,6 +27,19 @@ def _known_scale(name: str) -> str:
     return name.lower()
 
 
+def _bar(written: object) -> object:
+    groups = written if isinstance(written, list | tuple) else [written]
+    if not all(isinstance(group, int | float) and group >= 1 and group % 1 == 0 for group in groups):
+        raise ValueError("it should be a whole number of beats, or groups of them such as [2, 2, 3]")
+    if not 1 <= sum(groups) <= MAX_BEATS:
+        raise ValueError(f"a bar should have 1 to {MAX_BEATS} beats")
+    return written
+
+
+def groups_of(bar: int | tuple[int, ...]) -> tuple[int, ...]:
+    return bar if isinstance(bar, tuple) else (bar,)
+
+
 def _readable(version: int) -> int:
     if version != VERSION:
         raise ValueError(f"this ttaudio reads version {VERSION}; a later file needs a later ttaudio")
@@ -35,6 +51,8 @@ Name = Annotated[str, Field(min_length=1, max_length=60, pattern=PRINTABLE)]
 Pitch = Annotated[float, Field(ge=12, le=115)]
 Register = Annotated[tuple[Pitch, Pitch], AfterValidator(_rising)]
 MannerName = Literal["join", "converse", "support", "interlock", "accompany"]
+Bar = Annotated[int | tuple[int, ...], BeforeValidator(_bar)]
+FileName = Annotated[str, Field(min_length=1, max_length=1000, pattern=PRINTABLE)]
 Version = Annotated[int, AfterValidator(_readable)]
 
 
@@ -43,10 +61,19 @@ class Clock(Table):
     """Beats a minute."""
     follow: bool = False
     """Follow a person's beat. Otherwise the tempo is fixed."""
-    bar: int = Field(4, ge=1, le=32)
-    """Beats in a bar."""
+    bar: Bar = 4
+    """Beats in a bar, up to 32, or their groups, as in `[2, 2, 3]`."""
     swing: float = Field(0, ge=0, le=0.5)
     """How late every second step falls, as a share of a step. 0.33 is a triplet feel."""
+
+    @property
+    def groups(self) -> tuple[int, ...]:
+        """A bar that is not grouped is one group."""
+        return groups_of(self.bar)
+
+    @property
+    def beats(self) -> int:
+        return sum(self.groups)
 
 
 class Harmony(Table):
@@ -54,7 +81,7 @@ class Harmony(Table):
     """The home note."""
     scale: Annotated[str, AfterValidator(_known_scale)] = "pentatonic"
     """The scale's name."""
-    reference: float = Field(440, ge=400, le=480)
+    reference: float = Field(440, ge=380, le=480)
     """The pitch of A, in Hz."""
     chords: tuple[Annotated[int, Field(ge=1, le=7)], ...] = Field((1,), min_length=1, max_length=64)
     """The scale degrees that the harmony moves through, from 1."""
@@ -160,6 +187,8 @@ class Choir(Table):
     """How many agents take turns in it."""
     patch: Name = "marimba"
     """Their instrument."""
+    samples: FileName | None = Field(None, examples=["my voice"])
+    """A recording or a folder of them, in or below the preset's folder, which they play in place of a patch."""
     pitches: Register = (60, 84)
     """The register, shared out among the agents from low to high."""
     steps: float = Field(4, ge=0.0625, le=12)
@@ -192,7 +221,7 @@ class Choir(Table):
     """Chance that an agent takes up a figure from its repertoire, when it would otherwise sing its own note."""
     stray: Share = 0.15
     """How far the agents vary the figures that they sing. At 0 they keep to what they have heard."""
-    material: tuple[str, ...] = Field((), max_length=32, examples=[("tune.mid",)])
+    material: tuple[FileName, ...] = Field((), max_length=32, examples=[("tune.mid",)])
     """MIDI files or recordings, in or below the preset's folder, that the agents learn from before they play."""
 
 
@@ -229,6 +258,46 @@ class Preset(Table):
     room: Room = Room()
     choirs: dict[Name, Choir] = Field(default_factory=lambda: {"choir": Choir()}, min_length=1, max_length=16)
     sections: tuple[Section, ...] = Field((), max_length=256)
+
+    _name: str = PrivateAttr("preset")
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    def __eq__(self, other: object) -> bool:
+        """The same music, wherever it is kept."""
+        return isinstance(other, Preset) and self.__dict__ == other.__dict__
+
+    @property
+    def name(self) -> str:
+        """The stem of its file's name. A memory keeps each preset's agents under it."""
+        return self._name
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    def placed(self, *, name: str | None = None, folder: Path | None = None) -> Self:
+        """The same music under another name, or finding its files in another folder."""
+        copy = self.model_copy()
+        copy._name, copy._folder = name or self._name, folder or self._folder
+        return copy
+
+    def file(self, name: str) -> Path:
+        """The absolute path of a file or folder that the preset names. It exists, in or below the preset's folder."""
+        return file_within(self._folder, name)
+
+    def files(self, name: str) -> list[Path]:
+        """That file, or the visible files in that folder, in order of name."""
+        return files_within(self._folder, name)
+
+    @property
+    def file_names(self) -> dict[str, str]:
+        """Each file or folder that it names, by the setting that names it."""
+        names = {}
+        for name, choir in self.choirs.items():
+            names |= {f"choirs.{name}.material.{number}": file for number, file in enumerate(choir.material)}
+            if choir.samples:
+                names[f"choirs.{name}.samples"] = choir.samples
+        return names
 
     @property
     def agents(self) -> int:
