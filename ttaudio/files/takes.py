@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 import numpy as np
-import soundfile
 import soxr
 
 from ttaudio.errors import UserError
@@ -16,38 +15,17 @@ from ttaudio.files import midi_reading
 from ttaudio.hearing.heard import Message
 from ttaudio.settings.venue import MAX_CHANNELS
 
-CHUNK_FRAMES = 16_384
-RATES = range(1000, 768_001)
-UNKNOWN_LENGTH = 2**63 - 1
-HEADER_BYTES = 10_000
-LOUDEST = 1e5  # some programs write floats on the scale of 16-bit integers
-
-
-class _Stream(soundfile.SoundFile):
-    def seekable(self) -> bool:
-        """Otherwise soundfile seeks after every read, which leaves a click in an MP3."""
-        return False
-
 
 class AudioFile:
-    """Any format that libsndfile reads, resampled as it goes. After its end come zeros."""
+    """The sound of an audio or video file, resampled as it goes. After its end come zeros."""
 
     def __init__(self, path: Path, file: BinaryIO, rate: int) -> None:
-        self._path = path
-        try:
-            self._sound = _Stream(file.fileno(), closefd=False)
-        except soundfile.SoundFileError as error:
-            raise UserError(
-                f"{path} is damaged, or neither audio nor MIDI. Export it as WAV, FLAC, AIFF, Ogg, MP3 or MIDI."
-            ) from error
-        own_rate = self._sound.samplerate
-        if own_rate not in RATES:
-            raise UserError(f"{path} gives its sample rate as {own_rate} Hz. Export it again, at 48000 Hz.")
-        if self._sound.frames == UNKNOWN_LENGTH or (not self._sound.frames and path.stat().st_size > HEADER_BYTES):
-            raise UserError(f"{path} does not give its length: its recording was not finished. Export it again.")
-        self.channels: int = self._sound.channels
-        self.duration: float = self._sound.frames / own_rate
-        self._resampler = soxr.ResampleStream(own_rate, rate, self.channels) if rate != own_rate else None
+        from ttaudio.files.decoding import Decoder  # FFmpeg is slow to load, and most renders have no audio input
+
+        decoder = Decoder(path, file)
+        self.channels, self.duration = decoder.channels, decoder.frames / decoder.rate
+        self._chunks = decoder.chunks()
+        self._resampler = soxr.ResampleStream(decoder.rate, rate, self.channels) if rate != decoder.rate else None
         self._ready = np.zeros((0, self.channels), np.float32)
         self._ended = False
 
@@ -61,15 +39,11 @@ class AudioFile:
         return ready[:frames]
 
     def close(self) -> None:
-        self._sound.close()
+        self._chunks.close()
 
     def _chunk(self) -> np.ndarray:
-        try:
-            chunk = self._sound.read(CHUNK_FRAMES, dtype="float32", always_2d=True)
-        except soundfile.SoundFileError as error:
-            raise UserError(f"{self._path} is damaged or incomplete. Export or copy it again.") from error
-        chunk[~(np.abs(chunk) <= LOUDEST)] = 0  # the resampler would smear one NaN over many samples
-        self._ended = len(chunk) < CHUNK_FRAMES
+        chunk = next(self._chunks, self._ready[:0])
+        self._ended = not len(chunk)
         return self._resampler.resample_chunk(chunk, last=self._ended) if self._resampler else chunk
 
 
