@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ttaudio.errors import UserError
-from ttaudio.settings.preset import MAX_AGENTS, MannerName
+from ttaudio.settings.preset import MAX_AGENTS
+from ttaudio.settings.values import MannerName
 
 MANNERS: tuple[str, ...] = get_args(MannerName)
 LONGEST_TARGET = 1000

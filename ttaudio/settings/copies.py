@@ -30,15 +30,18 @@ def preset_text(preset: Preset, folder: Path) -> str:
 
 def _copy(preset: Preset, name: str, folder: Path) -> str:
     source, files = preset.file(name), preset.files(name)
-    listing = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    home = folder / FILES / hashlib.sha256(repr((source.name, listing)).encode()).hexdigest()[:12]
+    listing = [
+        (file.relative_to(source.parent).as_posix(), file.stat().st_size, file.stat().st_mtime_ns) for file in files
+    ]
+    home = folder / FILES / hashlib.sha256(repr(listing).encode()).hexdigest()[:12]
     if not home.exists():
         home.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=home.parent, prefix=".") as draft:  # so that none is ever half there
             whole = Path(draft, home.name)
-            inner = whole / source.name if source.is_dir() else whole
-            inner.mkdir(parents=True)
+            whole.mkdir()
             for file in files:
-                shutil.copy2(file, inner)
+                copy = whole / file.relative_to(source.parent)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, copy)
             whole.rename(home)
     return f"{FILES}/{home.name}/{source.name}"

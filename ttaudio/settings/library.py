@@ -54,7 +54,7 @@ def load_preset(
         preset = validate(Preset, data, origin).placed(name=preset.name, folder=preset.folder)
     for setting, file in preset.file_names.items():
         try:
-            preset.file(file)
+            preset.scale(file) if setting.endswith(".scale") else preset.files(file)
         except UserError as error:
             raise UserError(f"{origin}: {setting}: {error}") from error
     return preset if agents is None else _resized(preset, agents)
@@ -68,13 +68,5 @@ def _resized(preset: Preset, agents: int) -> Preset:
     for _ in range(agents - len(sizes)):
         sizes[min(sizes, key=lambda name: (sizes[name] + 0.5) / preset.choirs[name].agents)] += 1
     choirs = {name: preset.choirs[name].model_copy(update={"agents": size}) for name, size in sizes.items()}
-    sections = [
-        section.model_copy(
-            update={
-                "present": {name: share for name, share in section.present.items() if name in sizes},
-                "forget": tuple(name for name in section.forget if name in sizes),
-            }
-        )
-        for section in preset.sections
-    ]
-    return preset.model_copy(update={"choirs": choirs, "sections": tuple(sections)})
+    sections = tuple(section.among(sizes) for section in preset.sections)
+    return preset.model_copy(update={"choirs": choirs, "sections": sections})

@@ -1,8 +1,11 @@
 """The files that a preset names. Presets are passed around, so one may read only in or below its own folder."""
 
+import os
 from pathlib import Path
 
 from ttaudio.errors import UserError
+
+MOST_FILES = 5000
 
 
 def file_within(folder: Path, name: str) -> Path:
@@ -17,14 +20,17 @@ def file_within(folder: Path, name: str) -> Path:
 
 def files_within(folder: Path, name: str) -> list[Path]:
     path = file_within(folder, name)
-    try:
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
-        files = [file for file in files if file == path or (file.is_file() and not file.name.startswith("."))]
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+    if path.is_file():
+        return [path]
+    files = []
+    for parent, folders, names in os.walk(path):
+        folders[:] = [inner for inner in folders if not inner.startswith(".")]
+        files += [file for each in names if not each.startswith(".") and (file := Path(parent, each)).is_file()]
+        if len(files) > MOST_FILES:
+            raise UserError(f"{path} holds over {MOST_FILES} files. Name a folder that holds only the recordings.")
     for file in files:
         _inside(folder, file)
-    return files
+    return sorted(files)
 
 
 def _inside(folder: Path, path: Path) -> Path:

@@ -3,41 +3,30 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from ttaudio.settings.named_files import file_within, files_within
+from ttaudio.settings.scala import read_scala
 from ttaudio.settings.schema import Table
-from ttaudio.settings.tuning import SCALES, spell_key
+from ttaudio.settings.sections import Form, Section
+from ttaudio.settings.tuning import SCALES, Scale, spell_key
+from ttaudio.settings.values import (
+    PRINTABLE,
+    Bar,
+    Chords,
+    FileName,
+    MannerName,
+    Name,
+    Pitch,
+    Register,
+    ScaleSetting,
+    Share,
+    groups_of,
+    is_scala,
+)
 
 VERSION = 1
 MAX_AGENTS = 256
-MAX_BEATS = 32
-PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"  # names reach terminals
-
-
-def _rising(span: tuple[float, float]) -> tuple[float, float]:
-    if span[0] > span[1]:
-        raise ValueError("the lower pitch should come first")
-    return span
-
-
-def _known_scale(name: str) -> str:
-    if name.lower() not in SCALES:
-        raise ValueError(f"it should be one of {', '.join(SCALES)}")
-    return name.lower()
-
-
-def _bar(written: object) -> object:
-    groups = written if isinstance(written, list | tuple) else [written]
-    if not all(isinstance(group, int | float) and group >= 1 and group % 1 == 0 for group in groups):
-        raise ValueError("it should be a whole number of beats, or groups of them such as [2, 2, 3]")
-    if not 1 <= sum(groups) <= MAX_BEATS:
-        raise ValueError(f"a bar should have 1 to {MAX_BEATS} beats")
-    return written
-
-
-def groups_of(bar: int | tuple[int, ...]) -> tuple[int, ...]:
-    return bar if isinstance(bar, tuple) else (bar,)
 
 
 def _readable(version: int) -> int:
@@ -46,13 +35,6 @@ def _readable(version: int) -> int:
     return version
 
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Name = Annotated[str, Field(min_length=1, max_length=60, pattern=PRINTABLE)]
-Pitch = Annotated[float, Field(ge=12, le=115)]
-Register = Annotated[tuple[Pitch, Pitch], AfterValidator(_rising)]
-MannerName = Literal["join", "converse", "support", "interlock", "accompany"]
-Bar = Annotated[int | tuple[int, ...], BeforeValidator(_bar)]
-FileName = Annotated[str, Field(min_length=1, max_length=1000, pattern=PRINTABLE)]
 Version = Annotated[int, AfterValidator(_readable)]
 
 
@@ -79,12 +61,12 @@ class Clock(Table):
 class Harmony(Table):
     key: Annotated[str, AfterValidator(spell_key)] = "D"
     """The home note."""
-    scale: Annotated[str, AfterValidator(_known_scale)] = "pentatonic"
-    """The scale's name."""
+    scale: ScaleSetting = "pentatonic"
+    """A scale's name, a list of cents above the key, or a Scala file in or below the preset's folder."""
     reference: float = Field(440, ge=380, le=480)
     """The pitch of A, in Hz."""
-    chords: tuple[Annotated[int, Field(ge=1, le=7)], ...] = Field((1,), min_length=1, max_length=64)
-    """The scale degrees that the harmony moves through, from 1."""
+    chords: Chords = (1,)
+    """The chords that the harmony moves through: each a degree of the scale, from 1, or a list of degrees."""
     bars: int = Field(4, ge=1, le=256)
     """Bars that each chord lasts."""
     follow: bool = False
@@ -191,6 +173,14 @@ class Choir(Table):
     """A recording or a folder of them, in or below the preset's folder, which they play in place of a patch."""
     pitches: Register = (60, 84)
     """The register, shared out among the agents from low to high."""
+    homes: tuple[Pitch, ...] = Field((), max_length=MAX_AGENTS, examples=[(60, 67)])
+    """The middle of each agent's part of the register, agent by agent. Without it they are spread evenly."""
+    spacing: float | None = Field(None, ge=0, le=103, examples=[6])
+    """Semitones in each agent's part of the register. Without it, as many as lie between even homes."""
+    muted: tuple[Annotated[int, Field(ge=1, le=MAX_AGENTS)], ...] = Field((), max_length=MAX_AGENTS, examples=[(2,)])
+    """Agents that begin muted, counted from 1 in this choir."""
+    scale: ScaleSetting | None = Field(None, examples=["slendro"])
+    """The choir's own scale, written like `harmony.scale`. It keeps it in every section."""
     steps: float = Field(4, ge=0.0625, le=12)
     """Steps in a beat."""
     reflex: int = Field(0, ge=0, le=64)
@@ -225,23 +215,13 @@ class Choir(Table):
     """MIDI files or recordings, in or below the preset's folder, that the agents learn from before they play."""
 
 
-class Section(Table):
-    name: str = Field("", max_length=60, pattern=PRINTABLE, examples=["dawn"])
-    """Its name in events and on the page."""
-    seconds: float = Field(60, ge=1, le=86_400)
-    """How long it lasts."""
-    present: dict[str, Share] = Field(default_factory=dict)
-    """The share of each named choir that sings. A choir that is not named sings in full."""
-    forget: tuple[str, ...] = Field((), examples=[("birds",)])
-    """Choirs that forget their turns as it begins."""
-    strength: float = Field(1, ge=0.1, le=2)
-    """A multiple of every call's strength, reached gradually."""
-    speed: float = Field(1, ge=0.25, le=4)
-    """A multiple of the tempo, reached gradually."""
-    density: float = Field(1, ge=0.125, le=4)
-    """How closely calls follow each other. At 0.5 each is twice as long."""
-    transpose: int = Field(0, ge=-11, le=11)
-    """Semitones by which the key moves. The agents keep their registers."""
+class Controls(Table):
+    """Where these controls stand as the piece begins."""
+
+    volume: float = Field(0, ge=-60, le=6)
+    """The volume in dB."""
+    density: float = Field(1, ge=0.1, le=2)
+    """How closely calls follow each other."""
 
 
 class Preset(Table):
@@ -250,17 +230,20 @@ class Preset(Table):
     about: str = Field("", max_length=500, pattern=PRINTABLE)
     """A line for `ttaudio presets` and the page."""
     duration: float = Field(180, ge=1, le=86_400)
-    """Seconds that `render` gives without `--duration` or an input."""
+    """Seconds that `render` gives without `--duration` or an input, if the form repeats."""
     clock: Clock = Clock()
     harmony: Harmony = Harmony()
     learning: Learning = Learning()
     people: People = People()
     room: Room = Room()
+    controls: Controls = Controls()
+    form: Form = Form()
     choirs: dict[Name, Choir] = Field(default_factory=lambda: {"choir": Choir()}, min_length=1, max_length=16)
     sections: tuple[Section, ...] = Field((), max_length=256)
 
     _name: str = PrivateAttr("preset")
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
+    _scales: dict[str, Scale] = PrivateAttr(default_factory=dict)  # Scala files, once read
 
     def __eq__(self, other: object) -> bool:
         """The same music, wherever it is kept."""
@@ -279,6 +262,7 @@ class Preset(Table):
         """The same music under another name, or finding its files in another folder."""
         copy = self.model_copy()
         copy._name, copy._folder = name or self._name, folder or self._folder
+        copy._scales = {} if folder else self._scales
         return copy
 
     def file(self, name: str) -> Path:
@@ -286,13 +270,28 @@ class Preset(Table):
         return file_within(self._folder, name)
 
     def files(self, name: str) -> list[Path]:
-        """That file, or the visible files in that folder, in order of name."""
+        """That file, or the visible files in and below that folder, in order of name."""
         return files_within(self._folder, name)
+
+    def scale(self, setting: str | tuple[float, ...]) -> Scale:
+        """The scale that one of its `scale` keys gives. A Scala file is read only once."""
+        if isinstance(setting, tuple):
+            return Scale.of_cents(setting)
+        if setting in SCALES:
+            return Scale(setting, SCALES[setting])
+        if setting not in self._scales:
+            self._scales[setting] = read_scala(self.file(setting))
+        return self._scales[setting]
 
     @property
     def file_names(self) -> dict[str, str]:
         """Each file or folder that it names, by the setting that names it."""
-        names = {}
+        scales = {
+            "harmony.scale": self.harmony.scale,
+            **{f"choirs.{name}.scale": choir.scale for name, choir in self.choirs.items()},
+            **{f"sections.{number}.scale": section.scale for number, section in enumerate(self.sections)},
+        }
+        names = {setting: str(scale) for setting, scale in scales.items() if is_scala(scale)}
         for name, choir in self.choirs.items():
             names |= {f"choirs.{name}.material.{number}": file for number, file in enumerate(choir.material)}
             if choir.samples:
@@ -307,8 +306,10 @@ class Preset(Table):
     def _consistent(self) -> Self:
         if self.agents > MAX_AGENTS:
             raise ValueError(f"the choirs have {self.agents} agents in all. Lower their agents to {MAX_AGENTS} in all")
+        if not (self.form.repeat or self.sections):
+            raise ValueError("a form that plays once needs a section. Add [[sections]] with bars = 16")
         for number, section in enumerate(self.sections):
-            for name in (*section.present, *section.forget):
+            for name in section.choirs:
                 if name not in self.choirs:
                     raise ValueError(f"sections.{number} names the choir {name!r}. Use: {', '.join(self.choirs)}")
         return self

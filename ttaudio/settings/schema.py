@@ -104,6 +104,10 @@ def table_in(annotation: Any) -> type[Table] | None:
 def example(field: FieldInfo) -> str | None:
     """A value that works, as TOML."""
     value = field.examples[0] if field.examples else field.default
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table.as_string()
     return tomlkit.item(value).as_string() if isinstance(value, str | int | float | list | tuple) else None
 
 
