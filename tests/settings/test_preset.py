@@ -42,7 +42,7 @@ def test_a_mistake_names_the_file_the_key_and_a_value_that_works(tmp_path, table
         ("version = 1\nlearning = {learner = 'paper', identification = 'acquired'}", 'identification = "given"'),
         ("version = 2", "later ttaudio"),
         ("version = 1\n[clock]\ntempoo = 90", "Did you mean tempo?"),
-        ("version = 1\ntempo = 90", "Did you mean clock.tempo?"),
+        ("version = 1\ntempo = 90", "Did you mean clock.tempo or sections.N.tempo?"),
         ("version = 1\n[room]\npatch = 'bell'", "Did you mean choirs.NAME.patch?"),
         ("version = 1\nharmony.chords = 1", "a list, in square brackets"),
         ("version = 1\nchoirs.a.pitches = [50, 60, 70]", "at most 2 values"),

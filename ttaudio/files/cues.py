@@ -27,6 +27,8 @@ def follow(engine: "Engine", cues: list[Command]) -> list[Message]:
                 engine.control(name, value, target)
             case "restore", standing:
                 engine.restore(standing)
+            case "heard", port, fields:
+                engine.relay(port, fields)
             case "sent", after, data:
                 engine.sent(Message(engine.now + after, bytes.fromhex(data)))
             case "sync", after, beat, tempo:
