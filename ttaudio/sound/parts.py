@@ -10,9 +10,9 @@ from random import Random
 import numpy as np
 import pyo
 
+from ttaudio.sound.loudness import HEARD_SECONDS, USUAL_ENERGY, loudness
+
 TOP = 0.42  # the highest frequency played, as a share of the sample rate
-HEARD_SECONDS = 0.5  # a struck sound is as loud as the energy it has in this time
-USUAL_ENERGY = 0.135  # about that of a unit sine held for a quarter of a second
 RUNG_OUT = 10 ** (-48 / 20)  # where a struck call ends, against its strongest mode
 MODE_FLOOR = 10 ** (-62 / 20)  # where one mode is no longer computed
 RESONATOR_GAIN = 0.01  # pyo.ComplexRes's answer to a unit impulse
@@ -52,13 +52,6 @@ class Patch:
     def play(self, call: Call) -> float | None:
         """Set the graph going. May return the seconds after which it has died away by itself."""
         raise NotImplementedError("a patch needs a method play(self, call)")
-
-
-def loudness(hz: float) -> float:
-    """How loud a sine is for its power: near ITU-R BS.1770's K-weighting, but never asking for much more bass."""
-    square = hz * hz
-    treble = 1 + 1.51 / (1 + (1650**2 / square) ** 1.6)
-    return treble * max((square / (square + 38**2)) ** 2, 0.5)
 
 
 class Modes:

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from random import Random
@@ -10,6 +11,7 @@ from ttaudio.errors import UserError
 from ttaudio.settings.venue import Space
 from ttaudio.sound.parts import Call
 from ttaudio.sound.patches import blaming, find_patch
+from ttaudio.sound.sampler import PREFIX, Instrument, SampledVoice
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.space import Panner
 from ttaudio.sound.tone import Tone
@@ -24,13 +26,27 @@ LONGEST_CALL = 600
 
 
 class Pool:
-    def __init__(self, rate: int, voices: Mapping[str, int], space: Space, seed: int, folders: Sequence[Path]) -> None:
+    def __init__(
+        self,
+        rate: int,
+        voices: Mapping[str, int],
+        space: Space,
+        seed: int,
+        folders: Sequence[Path],
+        samples: Mapping[str, Instrument],
+    ) -> None:
         self._rate, self._chance, self._panner = rate, Random(seed), Panner(space)
-        self._paths = {name: find_patch(name, folders) for name in voices}
+        self._instruments = {PREFIX + choir: (instrument, Counter[float]()) for choir, instrument in samples.items()}
+        self._paths = {name: find_patch(name, folders) for name in voices if name not in self._instruments}
         player = Player(rate, seed)
         sizes = {name: min(max(VOICES_PER_MEMBER * n, FEWEST_VOICES), MOST_VOICES) for name, n in voices.items()}
-        self._latest: dict[str, dict[Voice, Sounding | None]] = {
-            name: dict.fromkeys(player.voices(self._paths[name], size)) for name, size in sizes.items()
+        self._latest: dict[str, dict[Voice | SampledVoice, Sounding | None]] = {
+            name: dict.fromkeys(
+                player.voices(self._paths[name], size)
+                if name in self._paths
+                else [SampledVoice(rate) for _ in range(size)]
+            )
+            for name, size in sizes.items()
         }
         # Held from outside, pyo's objects are never part of a collected cycle, which would free them in a fatal order.
         weakref.finalize(self, list.clear, [voice for latest in self._latest.values() for voice in latest])
@@ -46,8 +62,12 @@ class Pool:
         call = Call(440 * 2 ** ((pitch - 69) / 12), seconds, strength, int(tone.number), self._chance)
         voice = self._take_voice(tone.patch, start)
         try:
-            with blaming(self._paths[tone.patch]):
-                attack, lasts, release = voice.start(call)
+            if isinstance(voice, SampledVoice):
+                instrument, turns = self._instruments[tone.patch]
+                attack, lasts, release = voice.start(instrument.take(pitch, turns), pitch)
+            else:
+                with blaming(self._paths[tone.patch]):
+                    attack, lasts, release = voice.start(call)
         except UserError as error:
             self.problems[tone.patch] = str(error)
             return
@@ -64,7 +84,7 @@ class Pool:
         self._latest[tone.patch][voice] = sounding
         self.sounding.append(sounding)
 
-    def _take_voice(self, patch: str, now: int) -> Voice:
+    def _take_voice(self, patch: str, now: int) -> Voice | SampledVoice:
         """A free voice, or else the one nearest its end."""
         latest = self._latest[patch]
         voice, _ = min(latest.items(), key=lambda item: item[1].end if item[1] else -1)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ttaudio.sound.sampler import SampledVoice
 from ttaudio.sound.tone import Tone
 from ttaudio.sound.voices import Voice
 
@@ -25,7 +26,9 @@ class Sounding:
 
     __slots__ = "_cursor", "_fades", "_rest", "end", "gains", "release", "start", "tone", "voice"
 
-    def __init__(self, tone: Tone, voice: Voice, start: int, end: int, attack: int, gains: np.ndarray) -> None:
+    def __init__(
+        self, tone: Tone, voice: Voice | SampledVoice, start: int, end: int, attack: int, gains: np.ndarray
+    ) -> None:
         self.tone, self.voice, self.start, self.end, self.gains = tone, voice, start, end, gains
         self.release = 0  # how long it takes to fade when let go; 0 if it would only ring on
         self._cursor = start

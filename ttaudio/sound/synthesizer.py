@@ -14,6 +14,7 @@ from ttaudio.sound.master import Fader, Limiter
 from ttaudio.sound.matrices import product
 from ttaudio.sound.pool import Pool
 from ttaudio.sound.reverb import Reverb
+from ttaudio.sound.sampler import Instrument
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.tone import Tone
 
@@ -37,11 +38,12 @@ class Synthesizer:
         seed: int = 0,
         patch_folders: Sequence[Path] = (),
         stems: Sequence[str] = (),
+        samples: Mapping[str, Instrument] | None = None,
     ) -> None:
         """`voices` gives the most members that may use each patch. Every `start` is a sample on the stream's clock."""
         self.position = 0
         self._block, self._channels = block, space.count
-        self._pool = Pool(rate, voices, space, int(seed), patch_folders)
+        self._pool = Pool(rate, voices, space, int(seed), patch_folders, samples or {})
         self._fader, self._limiter = Fader(rate), Limiter(rate, block, ceiling)
         self._buses = {stem: Bus(rate, block, space.count, room) for stem in dict.fromkeys(("", *stems))}
         self._rows = np.zeros((ROWS, block), np.float32)
