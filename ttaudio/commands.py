@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from ttaudio.controls import CONTROLS, LONGEST_TARGET, OUTSIDE_THE_ENGINE
+from ttaudio.hearing.relay import Fields
+from ttaudio.settings.revision import Revision
 
 
 def _engines_own(control: str) -> str:
@@ -24,7 +26,8 @@ Standing = Annotated[dict[str, Any], Field(title="standing")]
 Time = Annotated[float, Field(ge=-1e9, le=1e9, title="time")]
 TimeInBlock = Annotated[float, Field(ge=0, le=1, title="time")]
 Midi = Annotated[str, Field(pattern="^([0-9a-f]{2}){1,3}$", title="message")]
-Hearing = Annotated[dict[str, Any], Field(title="fields")]
+Revised = Annotated[Revision, Field(title="revision")]
+Hearing = Annotated[Fields, Field(title="fields")]
 Port = Annotated[str, Field(title="port")]
 Beat = Annotated[float, Field(ge=-1e9, le=1e9, title="beat")]
 Tempo = Annotated[float, Field(ge=-1e9, le=1e9, title="tempo")]
@@ -46,6 +49,7 @@ Command = (
         tuple[Literal["sent"], Time, Midi], Field(description="A MIDI message went out, so its echo is not a person.")
     ]
     | Annotated[tuple[Literal["heard"], Port, Hearing], Field(description="What was heard in a browser's microphone.")]
+    | Annotated[tuple[Literal["revise"], Revised], Field(description="Take up a saved preset at the next bar line.")]
     | Annotated[tuple[Literal["sync"], Time, Beat, Tempo], Field(description="A reading of an outside clock.")]
     | Annotated[tuple[Literal["fade"], Gain, Seconds], Field(description="Fade to a gain from 0 to 1.")]
     | Annotated[tuple[Literal["stop"], Seconds], Field(description="Fade out and finish.")]

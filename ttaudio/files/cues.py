@@ -1,6 +1,8 @@
 """Cues: a take's commands. The same commands before the same blocks give the same performance."""
 
+import json
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -9,11 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 from ttaudio.commands import Command
 from ttaudio.errors import UserError
 from ttaudio.hearing.heard import Message
+from ttaudio.settings.revision import Revision
 
 if TYPE_CHECKING:  # the supervisor starts sooner without it
     from ttaudio.engine import Engine
 
-LONGEST_LINE = 100_000
+LONGEST_LINE = 2_000_000  # a revision holds a whole preset
 Cue = Command
 
 
@@ -29,6 +32,8 @@ def follow(engine: "Engine", cues: list[Command]) -> list[Message]:
                 engine.restore(standing)
             case "heard", port, fields:
                 engine.relay(port, fields)
+            case "revise", revision:
+                engine.revise(revision)
             case "sent", after, data:
                 engine.sent(Message(engine.now + after, bytes.fromhex(data)))
             case "sync", after, beat, tempo:
@@ -43,6 +48,15 @@ def follow(engine: "Engine", cues: list[Command]) -> list[Message]:
 def notes_among(cues: Iterable[Command], now: float) -> list[Message]:
     notes = [Message(now + cue[1], bytes.fromhex(cue[2]), cue[3]) for cue in cues if cue[0] == "note"]
     return sorted(notes, key=lambda note: note.time)
+
+
+def cue_line(frame: int, cue: Command) -> str:
+    return json.dumps([frame, cue], default=_revision) + "\n"
+
+
+def _revision(revision: Revision) -> dict[str, object]:
+    preset = revision.preset.model_dump(mode="json", exclude_defaults=True)
+    return {"preset": preset, "scales": {name: asdict(scale) for name, scale in revision.scales.items()}}
 
 
 def read_cues(path: Path) -> Generator[tuple[int, Command], None, None]:

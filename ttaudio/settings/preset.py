@@ -258,11 +258,13 @@ class Preset(Table):
     def folder(self) -> Path:
         return self._folder
 
-    def placed(self, *, name: str | None = None, folder: Path | None = None) -> Self:
-        """The same music under another name, or finding its files in another folder."""
+    def placed(
+        self, *, name: str | None = None, folder: Path | None = None, scales: dict[str, Scale] | None = None
+    ) -> Self:
+        """The same music under another name, finding its files in another folder, or given its Scala files' scales."""
         copy = self.model_copy()
         copy._name, copy._folder = name or self._name, folder or self._folder
-        copy._scales = {} if folder else self._scales
+        copy._scales = scales or ({} if folder else self._scales)
         return copy
 
     def file(self, name: str) -> Path:

@@ -15,12 +15,12 @@ class Form(Table):
     """The most seconds that a section waits for a person. Without it, one in `bars` never waits, and others always."""
     ending: float | None = Field(None, ge=0, le=600, examples=[8])
     """Seconds that the ending takes. Without it, 14, or a sixth of a short piece."""
-    ritardando: float = Field(0.72, ge=0.25, le=1)
-    """The multiple of the tempo that the ending slows towards. 1 keeps the tempo."""
+    ritardando: float = Field(0.78, ge=0.25, le=1)
+    """The multiple of the tempo that the ending has slowed to by the last call. 1 keeps the tempo."""
     curve: float = Field(1, ge=0.25, le=4)
     """The ritardando's shape: 1 slows evenly, 2 or more late, and less than 1 early."""
-    diminuendo: float = Field(0.6, ge=0.1, le=1)
-    """The multiple of every call's strength that the ending softens towards."""
+    diminuendo: float = Field(0.7, ge=0.1, le=1)
+    """The multiple of every call's strength that the ending has softened to by then."""
 
 
 class Section(Table):
