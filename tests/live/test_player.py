@@ -6,6 +6,7 @@ import pytest
 from ttaudio.devices.cards import Route
 from ttaudio.engine import Engine, Setup
 from ttaudio.live import player
+from ttaudio.live.inbox import Inbox
 from ttaudio.settings.library import load_preset
 
 
@@ -20,12 +21,12 @@ def test_a_report_waits_for_a_light_block_but_not_for_ever(monkeypatch, light_on
         return process(*inputs)
 
     monkeypatch.setattr(engine, "process", costly)
-    monkeypatch.setattr(player, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    playing = player.Player(engine, setup, Route(0, "card", setup.rate, (1, 2)), None, (None, None))
+    monkeypatch.setattr(player, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    playing = player.Player(engine, setup, Route(0, "card", setup.rate, (1, 2)), None, Inbox())
     for block in range(setup.rate // setup.block):
         playing.play(None, np.empty((setup.block, 2), np.float32), None)
-        reported += [block for result in playing.results if result[0] == "report"]
-        playing.results.clear()
+        if not playing.results.empty():
+            reported += [block for result in playing.results.get() if result[0] == "report"]
     engine.close()
     assert len(reported) >= 10
     assert all(block % 3 == 0 for block in reported) or light_one_in != 3

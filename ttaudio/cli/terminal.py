@@ -2,14 +2,12 @@
 
 import asyncio
 import logging
-import os
-import re
 import sys
-import termios
-import tty
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from prompt_toolkit.input import Input, create_input
+from prompt_toolkit.keys import Keys
 from rich.live import Live
 
 from ttaudio.cli.view import View
@@ -21,7 +19,6 @@ log = logging.getLogger("ttaudio")
 
 FRAME = 1 / 8
 KEYS = {key: control for control in CONTROLS.values() for key in control.keys}
-ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|O.)")  # an arrow key must not pass for `[` and `D`
 
 
 class Terminal(logging.Handler):
@@ -58,23 +55,20 @@ class Terminal(logging.Handler):
 
     @asynccontextmanager
     async def shown(self) -> AsyncIterator[None]:
-        loop, saved = asyncio.get_running_loop(), termios.tcgetattr(sys.stdin)
-        tty.setcbreak(sys.stdin)
-        loop.add_reader(sys.stdin, self._read)
+        keyboard = create_input()
         log.addHandler(self)
         unsubscribe = self._performance.subscribe(self.view.hear)
         drawing = asyncio.create_task(self._draw())
         try:
-            yield
+            with keyboard.raw_mode(), keyboard.attach(lambda: self._read(keyboard)):
+                yield
         finally:
             drawing.cancel()
             with suppress(asyncio.CancelledError, OSError):  # the terminal itself may have gone
                 await drawing
             unsubscribe()
             log.removeHandler(self)
-            loop.remove_reader(sys.stdin)
-            with suppress(termios.error, OSError):
-                termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, saved)
+            with suppress(OSError):
                 sys.stdout.writelines(f"{line}\n" for line in self._said)
 
     async def _draw(self) -> None:
@@ -84,14 +78,12 @@ class Terminal(logging.Handler):
                 await asyncio.to_thread(live.refresh)  # a terminal that stalls must not stall the controls
                 await asyncio.sleep(FRAME)
 
-    def _read(self) -> None:
-        typed = b""
-        with suppress(OSError):
-            typed = os.read(sys.stdin.fileno(), 64)
-        if not typed:
-            asyncio.get_running_loop().remove_reader(sys.stdin)
-        for key in ESCAPES.sub("", typed.decode(errors="ignore")):
+    def _read(self, keyboard: Input) -> None:
+        for typed in keyboard.read_keys():
             try:
-                self.press(key)
+                if typed.key == Keys.ControlC:  # a raw terminal makes no signal of it
+                    self._performance.stop()
+                elif not isinstance(typed.key, Keys):  # an arrow key must not pass for `[` and `D`
+                    self.press(typed.key)
             except UserError as error:
                 self.view.say(str(error))

@@ -9,6 +9,7 @@ from ttaudio.errors import UserError
 from ttaudio.settings.venue import Audio, Space
 
 RATE = 48_000
+PAGE = "page"  # as the name of a sound card: the page is the only loudspeaker, and no card is looked for
 DEFAULT_INPUTS = (1, 2)
 Direction = Literal["input", "output"]
 

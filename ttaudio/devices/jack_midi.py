@@ -61,8 +61,8 @@ class JackOutput:
                 self.connected = []
             return False
         # A connection holds, and shows, only from the next period that every client finishes.
-        deadline = time.monotonic() + CONNECTING
-        while not self._port.is_connected_to(name) and time.monotonic() < deadline:
+        deadline = time.perf_counter() + CONNECTING
+        while not self._port.is_connected_to(name) and time.perf_counter() < deadline:
             time.sleep(self.period)
         return True
 
@@ -71,7 +71,7 @@ class JackOutput:
         self._waiting.append((when, data))
         if data[0] & 0xF0 == NOTE_OFF or data[0] == STOP:
             self._endings.pop(data, None)
-            self._endings[data] = time.monotonic()
+            self._endings[data] = time.perf_counter()
         elif data[0] & 0xF0 == NOTE_ON:
             self._endings.pop(bytes([NOTE_OFF | data[0] & 0x0F, data[1], 0]), None)
         elif data[0] == START:
@@ -81,12 +81,12 @@ class JackOutput:
         """A dropout loses that period's messages, so after one the recent endings are sent again."""
         if self._dropped_out:
             self._dropped_out = False
-            for data in [data for data, sent in self._endings.items() if sent > time.monotonic() - IN_DOUBT]:
+            for data in [data for data, sent in self._endings.items() if sent > time.perf_counter() - IN_DOUBT]:
                 self.send(0, data)
 
     def _process(self, frames: int) -> None:
         elapsed, offset = self._frames / self._rate, 0
-        start = self._clock.origin(time.monotonic(), elapsed) + elapsed
+        start = self._clock.origin(time.perf_counter(), elapsed) + elapsed
         self._frames += frames
         self.period = frames / self._rate
         self._port.clear_buffer()

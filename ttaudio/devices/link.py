@@ -32,7 +32,7 @@ class Link:
     def position(self, bar: int) -> tuple[float, float, float]:
         """The time, the beat then, and the tempo. Every multiple of `bar` is a bar line for all peers."""
         self._link.quantum = bar
-        return time.monotonic(), self._link.beat, self._link.tempo
+        return time.perf_counter(), self._link.beat, self._link.tempo
 
     def propose(self, tempo: float) -> None:
         self._link.tempo = tempo

@@ -93,32 +93,26 @@ class OscIn:
         except OSError as error:
             self._socket.close()
             raise UserError(f"Cannot receive OSC on {address}: {error.strerror}. Choose another --osc-in.") from error
-        self._loop = asyncio.get_running_loop()
-        self._refill = self._loop.call_soon(self._resume)
-        self._budget = 0
+        self._reading = asyncio.create_task(self._read())
 
     def allows(self, sender: str) -> bool:
         address = ip_address(sender)
         return address.is_loopback or any(address in network for network in self._allowed)
 
     def close(self) -> None:
-        self._refill.cancel()
-        self._loop.remove_reader(self._socket)
-        self._socket.close()
+        self._reading.add_done_callback(lambda _: self._socket.close())
+        self._reading.cancel()
 
-    def _resume(self) -> None:
-        self._budget = BUDGET
-        self._loop.add_reader(self._socket, self._read)
-        self._refill = self._loop.call_later(SLICE, self._resume)
-
-    def _read(self) -> None:
-        try:
-            packet, sender = self._socket.recvfrom(MAX_BYTES)
-        except OSError:
-            return
-        messages = list(decode(packet)) if self.allows(sender[0]) else []
-        self._budget -= max(len(messages), 1)
-        if self._budget <= 0:
-            self._loop.remove_reader(self._socket)
-        for message in messages[:BUDGET]:
-            self._handle(*message)
+    async def _read(self) -> None:
+        loop, budget = asyncio.get_running_loop(), BUDGET
+        while True:
+            messages = []
+            with suppress(OSError):  # such as a packet that is too long, on Windows
+                packet, sender = await loop.sock_recvfrom(self._socket, MAX_BYTES)
+                messages = list(decode(packet)) if self.allows(sender[0]) else []
+            for message in messages[:BUDGET]:
+                loop.call_soon(self._handle, *message)
+            budget -= max(len(messages), 1)
+            if budget <= 0:
+                await asyncio.sleep(SLICE)
+                budget = BUDGET

@@ -3,7 +3,9 @@
 import gc
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
+from queue import Empty
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,16 @@ from ttaudio.devices.cards import DeviceError, NoSoundCard, Route
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import follow
 from ttaudio.files.recording import Conditions
-from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
+from ttaudio.live.channel import Orphaned, Parent, run_child
+from ttaudio.live.inbox import Inbox
 from ttaudio.live.plan import Job, UnusableMemory
 from ttaudio.live.player import Player, held_blocks
+from ttaudio.live.system import hurry
 from ttaudio.live.waiting import wait_for
 
 NO_CARD = -1
-POLL = 0.005
+PATIENCE = 0.02  # seconds between looks at a player that has nothing to say
+EVENTS_AT_ONCE = 64  # well within a datagram
 LAST_FADE = 0.3  # when the parent has gone
 MOST_PIECES = 100  # then a fresh process takes over, so whatever a patch leaks is given back
 
@@ -30,7 +35,7 @@ class Card:
     def __init__(self, output: Route, microphone: Route | None, block: int) -> None:
         self.output, self.microphone, self._block = output, microphone, block
         self.latencies = 0.0, 0.0  # in, out
-        self._player: Player
+        self._player: Player | None = None
         self._stream, self._started = None, False
         if output.index != NO_CARD:
             self._stream = cards.open_stream(output, microphone, block, self._duplex if microphone else self._playback)
@@ -40,6 +45,9 @@ class Card:
     def names(self) -> tuple[str | None, str | None]:
         return self.output.name if self._stream else None, self.microphone.name if self.microphone else None
 
+    def rest(self) -> None:
+        self._player = None
+
     def play(self, player: Player) -> None:
         self._player = player
         if not self._started:
@@ -47,36 +55,38 @@ class Card:
             hurry()
             self._stream.start() if self._stream else threading.Thread(target=self._run_on_timer, daemon=True).start()
 
-    def _duplex(self, captured: np.ndarray, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
-        self._player.play(captured, output, status)
+    def _duplex(self, captured: np.ndarray | None, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        player.play(captured, output, status) if (player := self._player) else output.fill(0)
 
     def _playback(self, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
-        self._player.play(None, output, status)
+        self._duplex(None, output, _frames, _times, status)
 
     def _run_on_timer(self) -> None:
-        unheard, due = np.zeros((self._block, self.output.width), np.float32), time.monotonic()
+        unheard, due = np.zeros((self._block, self.output.width), np.float32), time.perf_counter()
         while True:
-            self._player.play(None, unheard, None)
-            due = max(due + self._block / self.output.rate, time.monotonic() - 0.25)
-            time.sleep(max(due - time.monotonic(), 0))
+            self._duplex(None, unheard, self._block, None, None)
+            due = max(due + self._block / self.output.rate, time.perf_counter() - 0.25)
+            time.sleep(max(due - time.perf_counter(), 0))
 
 
-def work(parent: Parent, job: Job, midi: Wire, far_microphone: Wire) -> None:
+def work(parent: Parent, job: Job) -> None:
     orders: list[tuple] = []
     output = wait_for(lambda: _output(parent, job), parent, orders) if job.patient else _output(parent, job)
     if output is None:
         return
     card = Card(output, _own_microphone(job, output), job.venue.audio.block)
+    inbox = Inbox(orders)
+    inbox.listen(parent)
     for _ in range(MOST_PIECES):
-        orders = _perform(parent, job, card, (midi, far_microphone), orders)
-        if not (following := _next_job(parent, orders)):
+        _perform(parent, job, card, inbox)
+        if not (following := _next_job(parent, inbox)):
             break
         job = following
     time.sleep(card.latencies[1] + job.venue.audio.block / output.rate)  # the last block is still on its way
 
 
-def _perform(parent: Parent, job: Job, card: Card, wires: tuple[Wire, Wire], orders: list[tuple]) -> list[tuple]:
-    """Play one piece to its end, and return the orders that came too late for it.
+def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
+    """Play one piece to its end.
 
     Its engine is built while the card plays silence. Beside a sounding one, building would cause dropouts.
     """
@@ -84,47 +94,50 @@ def _perform(parent: Parent, job: Job, card: Card, wires: tuple[Wire, Wire], ord
     held = held_blocks(job.venue, period)
     setup = _setup(job, card.output, card.microphone, sum(card.latencies), held * period)
     engine = _engine(job, setup)
-    player = Player(engine, setup, card.output, card.microphone, wires)
-    player.orders.extend([("stream", job.streaming), *orders])
+    player = Player(engine, setup, card.output, card.microphone, inbox)
+    inbox.orders.appendleft(("stream", job.streaming))
     player.latency = card.latencies[1] + held * period + job.venue.latency.audio
+    card.rest()
+    gc.unfreeze()  # so that the last piece is freed
     gc.collect()
     gc.freeze()  # later collections then have next to nothing to walk
-    for wire in wires:
-        wire.clear()
+    inbox.playing = True
     card.play(player)
     parent.send("started", *card.names, player.latency, Conditions.of(setup, delay=(1 + held) * setup.block))
     try:
-        _relay(parent, player)
+        _relay(parent, player, inbox)
     except Orphaned:
-        player.orders.append(("stop", LAST_FADE))
+        inbox.orders.append(("stop", LAST_FADE))
         time.sleep(LAST_FADE + 0.1)
         raise
-    wires[0].send("finished")
+    inbox.playing = False
+    inbox.microphone.clear()
+    parent.wire.send("midi_out", "finished")
     parent.send("memory", engine.memory())
     parent.send("finished")
+    parent.push()
     engine.close()
-    return list(player.orders)
 
 
-def _next_job(parent: Parent, orders: list[tuple]) -> Job | None:
-    """The parent's answer to `finished`. Its orders meanwhile are kept, but for those that ended the last piece."""
+def _next_job(parent: Parent, inbox: Inbox) -> Job | None:
     while True:
-        for order in parent.receive(1):
-            if order[0] == "job":
-                orders[:] = [kept for kept in orders if kept[0] != "stop"]
-                return order[1]
-            orders.append(order)
+        parent.push()
+        with suppress(Empty):
+            return inbox.jobs.get(timeout=PATIENCE)
 
 
 def _output(parent: Parent, job: Job) -> Route:
     audio, space = job.venue.audio, job.venue.space
+    timer = Route(NO_CARD, "", audio.rate or cards.RATE, tuple(range(1, space.count + 1)))
+    if audio.output == cards.PAGE:
+        return timer
     try:
         return cards.output_route(audio, space)
     except NoSoundCard as error:
         if audio.output or job.needs_card:
             raise
         parent.send("speakerless", error)
-        return Route(NO_CARD, "", audio.rate or cards.RATE, tuple(range(1, space.count + 1)))
+        return timer
 
 
 def _own_microphone(job: Job, output: Route) -> Route | None:
@@ -176,14 +189,19 @@ def _engine(job: Job, setup: Setup) -> Engine:
     return engine
 
 
-def _relay(parent: Parent, player: Player) -> None:
+def _relay(parent: Parent, player: Player, inbox: Inbox) -> None:
     """Only results keep the supervisor content, and only blocks that were played give results."""
-    while not player.done or player.results:
-        player.orders.extend(parent.receive(POLL))
-        if player.error:
-            raise player.error
-        while player.results:
-            parent.send(*player.results.popleft())
+    while not player.done or not player.results.empty():
+        parent.push()
+        if error := player.error or inbox.error:
+            raise error
+        with suppress(Empty):
+            for result in player.results.get(timeout=PATIENCE):
+                if result[0] == "events":
+                    _, origin, events = result
+                    for first in range(0, len(events), EVENTS_AT_ONCE):
+                        parent.wire.send("midi_out", "events", origin, events[first : first + EVENTS_AT_ONCE])
+                parent.send(*result)
 
 
 if __name__ == "__main__":

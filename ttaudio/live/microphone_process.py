@@ -6,32 +6,34 @@ from typing import Any
 import numpy as np
 
 from ttaudio.devices.cards import Route, input_route, open_stream, rescan
-from ttaudio.live.channel import Parent, Wire, hurry, run_child
+from ttaudio.live.channel import MAX_DATAGRAM, Parent, run_child
+from ttaudio.live.system import hurry
 from ttaudio.live.waiting import RESCANS, wait_for
 from ttaudio.settings.venue import Audio
 
 SILENCE = 3  # seconds of zeros, which is how JACK shows a lost source, after which it is looked for again
 
 
-def work(parent: Parent, job: tuple[Audio, int], engine: Wire) -> None:
+def work(parent: Parent, job: tuple[Audio, int]) -> None:
     audio, rate = job
     hurry()
     for _ in range(RESCANS):
         route = wait_for(lambda: input_route(audio, None, rate), parent, [])
         if route is None:
             return
-        _forward(parent, route, audio.block, engine)
+        _forward(parent, route, audio.block)
         rescan()
 
 
-def _forward(parent: Parent, route: Route, block: int, engine: Wire) -> None:
+def _forward(parent: Parent, route: Route, block: int) -> None:
     columns = route.columns
-    last_block = last_signal = time.monotonic()
+    last_block = last_signal = time.perf_counter()
 
     def callback(samples: np.ndarray, *_: Any) -> None:
         nonlocal last_block, last_signal
-        last_block, wanted = time.monotonic(), samples[:, columns]
-        engine.send(last_block, route.rate, len(columns), wanted.tobytes())
+        last_block, wanted = time.perf_counter(), samples[:, columns]
+        for piece in np.array_split(wanted, 1 + 2 * wanted.nbytes // MAX_DATAGRAM):
+            parent.wire.send("engine", "microphone", last_block, route.rate, len(columns), piece.tobytes())
         if wanted.any():
             last_signal = last_block
 

@@ -10,8 +10,9 @@ from typing import Any
 from ttaudio.devices.midi_clock import SYSTEM
 from ttaudio.devices.midi_out import MidiOut
 from ttaudio.devices.midi_outputs import Outputs
-from ttaudio.live.channel import Orphaned, Parent, Wire, hurry, run_child
+from ttaudio.live.channel import Orphaned, Parent, run_child
 from ttaudio.live.scanning import Scanner
+from ttaudio.live.system import hurry
 from ttaudio.settings.venue import Venue
 
 LAST_TRIES = 3  # in case JACK drops out just then
@@ -19,8 +20,8 @@ DRAIN = 0.05  # for the last messages to leave the MIDI system's buffers
 
 
 class Sender:
-    def __init__(self, parent: Parent, venue: Venue, engine: Wire) -> None:
-        self._parent, self._engine = parent, engine
+    def __init__(self, parent: Parent, venue: Venue) -> None:
+        self._parent, self._wire = parent, parent.wire
         self._may_echo = venue.midi.input is not None
         self._outputs = Outputs()
         self._scanner = Scanner(parent, self._outputs, venue.midi.output or "")
@@ -29,20 +30,20 @@ class Sender:
     def run(self) -> None:
         out, outputs = self._out, self._outputs
         self._send(out.greeting())
-        self._engine.clear()
+        self._wire.clear()
         while True:
             if self._scanner.due:
                 outputs.mend()
                 if self._scanner.scan():
                     self._send(out.greeting())
             wake = min(out.next_time - outputs.lead, outputs.next_time, self._scanner.next_time)
-            for order in self._parent.receive(max(wake - time.monotonic(), 0), also=self._engine):
+            for order in self._parent.receive(max(wake - time.perf_counter(), 0), or_wire=True):
                 self._obey(*order)
-            for order in self._engine.receive():
+            for order in self._wire.receive():
                 self._obey(*order)
-            while (when := out.next_time) <= time.monotonic() + outputs.lead:
+            while (when := out.next_time) <= time.perf_counter() + outputs.lead:
                 self._send(out.due(when), when)
-            outputs.flush(time.monotonic())
+            outputs.flush(time.perf_counter())
 
     def leave(self) -> None:
         self._send(self._out.silence())
@@ -61,7 +62,7 @@ class Sender:
             case ("finished",):  # the engine's own word, so that its next piece's events come after it
                 self._send(self._out.silence())
             case ("silence",):
-                self._engine.clear()
+                self._wire.clear()
                 self._send(self._out.silence())
 
     def _send(self, messages: Iterable[bytes], when: float = 0) -> None:
@@ -69,18 +70,18 @@ class Sender:
         for data in messages:
             self._outputs.send(when, data)
             if self._may_echo and data[0] < SYSTEM:
-                self._engine.send("sent", max(when, time.monotonic()), data)
+                self._wire.send("engine", "sent", max(when, time.perf_counter()), data)
 
 
 def _leave(*_: object) -> None:
     raise Orphaned
 
 
-def work(parent: Parent, venue: Venue, engine: Wire) -> None:
+def work(parent: Parent, venue: Venue) -> None:
     signal.signal(signal.SIGTERM, _leave)
     gc.freeze()  # a collection must not keep JACK's callback waiting
     hurry()
-    sender = Sender(parent, venue, engine)
+    sender = Sender(parent, venue)
     try:
         sender.run()
     finally:

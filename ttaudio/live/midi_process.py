@@ -6,8 +6,9 @@ from ttaudio.devices.controllers import Controllers
 from ttaudio.devices.midi_clock import CONTINUE, START, STOP, SYSTEM, ClockFollower
 from ttaudio.devices.midi_out import CHANGE
 from ttaudio.devices.midi_ports import Ports
-from ttaudio.live.channel import Parent, Wire, hurry, run_child
+from ttaudio.live.channel import Parent, run_child
 from ttaudio.live.scanning import Scanner
+from ttaudio.live.system import hurry
 from ttaudio.settings.venue import Venue
 
 POLL = 0.0005
@@ -15,8 +16,8 @@ RELEASES = (64, 123)  # the sustain pedal, and all notes off
 
 
 class Switchboard:
-    def __init__(self, parent: Parent, venue: Venue, engine: Wire) -> None:
-        self._parent, self._engine, self._settings = parent, engine, venue.midi
+    def __init__(self, parent: Parent, venue: Venue) -> None:
+        self._parent, self._wire, self._settings = parent, parent.wire, venue.midi
         self._inputs = Ports("input")
         self._scanner = Scanner(parent, self._inputs, venue.midi.input or "")
         self._controllers = Controllers(venue.midi.controllers)
@@ -33,13 +34,13 @@ class Switchboard:
             for _, lesson in self._parent.receive(POLL):
                 self._learning = lesson
             for port, data in self._inputs.receive():
-                self._hear(time.monotonic(), port, data)
+                self._hear(time.perf_counter(), port, data)
 
     def _release(self, port: str) -> None:
         """A keyboard unplugged in mid-note would otherwise hold the agents back."""
         for channel in range(16):
             for number in RELEASES:
-                self._engine.send("note", time.monotonic(), bytes([CHANGE | channel, number, 0]), port)
+                self._wire.send("engine", "note", time.perf_counter(), bytes([CHANGE | channel, number, 0]), port)
 
     def _hear(self, now: float, port: str, data: bytes) -> None:
         if data[0] >= SYSTEM:
@@ -49,20 +50,20 @@ class Switchboard:
             self._learning = None
             self._parent.send("learned", tuple(self._controllers.mapped.values()))
         elif not self._controllers.owns(data):
-            self._engine.send("note", now, data, port)
+            self._wire.send("engine", "note", now, data, port)
         elif asked := self._controllers.move(data):
             self._parent.send("control", *asked)
 
     def _hear_clock(self, now: float, port: str, data: bytes) -> None:
         if position := self._clock.hear(now, port, data):
-            self._engine.send("sync", *position)
+            self._wire.send("engine", "sync", *position)
         if data[0] in (START, CONTINUE, STOP):
             self._parent.send("control", "pause", float(data[0] == STOP))
 
 
-def work(parent: Parent, venue: Venue, engine: Wire) -> None:
+def work(parent: Parent, venue: Venue) -> None:
     hurry()
-    Switchboard(parent, venue, engine).run()
+    Switchboard(parent, venue).run()
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""The audio callback: feeds the engine, block by block. Nothing here waits, prints or touches the disk."""
+"""The audio callback: feeds the engine, block by block. Nothing here waits, pickles, or touches a socket or a disk."""
 
 import math
 import time
 from collections import deque
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,14 @@ from ttaudio.devices.drift import Bridge
 from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import Cue, follow
-from ttaudio.live.channel import Wire
+from ttaudio.live.inbox import Inbox
 from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
 MEMORY_INTERVAL = 10
 LIGHT = 0.25  # of a block's time; reports and memories wait for a block that took less
 PATIENCE = 0.03  # seconds, at most
-ORDERS_PER_BLOCK = 32
+ORDERS_PER_BLOCK = 64
 STEPS = 2**23  # the mix is rounded as a take stores it, so that a replay removes the very same echo
 DEAD_AFTER = 3  # seconds of nothing but zeros
 
@@ -33,19 +34,19 @@ def held_blocks(venue: Venue, period: float) -> int:
 
 
 class Player:
-    """Other threads only append to `orders` and take from `results`. A `stamp` is a `time.monotonic()`."""
+    """Other threads only add to the inbox and take from `results`. A `stamp` is a `time.perf_counter()`.
 
-    def __init__(
-        self, engine: Engine, setup: Setup, output: Route, microphone: Route | None, wires: tuple[Wire, Wire]
-    ) -> None:
-        self.orders: deque[tuple] = deque(maxlen=4096)
-        self.results: deque[tuple] = deque(maxlen=4096)
+    A block's results are handed over as it ends, so that the thread which sends them works between callbacks.
+    """
+
+    def __init__(self, engine: Engine, setup: Setup, output: Route, microphone: Route | None, inbox: Inbox) -> None:
+        self.results: SimpleQueue[list[tuple]] = SimpleQueue()
         self.error: Exception | None = None
         self.done = False  # its last block has gone to the card
         self.latency = 0.0  # from a callback until its first sample is heard
         self._engine, self._setup = engine, setup
-        self._midi, self._far_microphone = wires
-        self._has_midi = setup.venue.midi.input is not None or setup.venue.midi.output is not None
+        self._orders, self._far_microphone = inbox.orders, inbox.microphone
+        self._results: list[tuple] = []
         self._outputs = output.columns
         self._inputs = microphone.columns if microphone else None
         self._bridge: Bridge | None = None
@@ -59,7 +60,7 @@ class Player:
         self._streaming = False
         self._loads: list[float] = []
         self._dropouts = 0
-        self._last_signal = self._next_report = 0.0
+        self._last_signal = self._next_report = self._peak = 0.0
         self._next_memory = MEMORY_INTERVAL
 
     @property
@@ -74,17 +75,18 @@ class Player:
                 output[:, self._outputs] = self._held.popleft()
             return
         try:
-            stamp = time.monotonic()
+            stamp = time.perf_counter()
             self._dropouts += bool(status and status.output_underflow)
             output[:, self._outputs] = self._block(captured, stamp)
-            self._loads.append((time.monotonic() - stamp) / self._period)
+            self._loads.append((time.perf_counter() - stamp) / self._period)
         except Exception as error:  # PortAudio would swallow it and leave us alive and silent
             self.error = error
+        if self._results:
+            self.results.put(self._results)
+            self._results = []
 
     def _cues(self) -> list[Cue]:
-        orders = [self.orders.popleft() for _ in range(min(len(self.orders), ORDERS_PER_BLOCK))]
-        if self._has_midi:
-            orders += self._midi.receive(ORDERS_PER_BLOCK)
+        orders = [self._orders.popleft() for _ in range(min(len(self._orders), ORDERS_PER_BLOCK))]
         cues: list[Cue] = []
         start = self._origin + self.time
         for order in orders:
@@ -112,13 +114,12 @@ class Player:
         mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
         self._held.append(mix := np.rint(mix * STEPS) / STEPS)
         self._played = self._held.popleft()
+        self._peak = max(self._peak, abs(mix).max())
         if self._streaming:
-            self.results.append(("block", start, mix, microphone, cues))
+            self._results.append(("block", start, mix, microphone, cues))
         if events:
-            self.results.append(("events", self._origin + self.latency, events))
-            if self._setup.venue.midi.output is not None:
-                self._midi.send("events", self._origin + self.latency, events)
-        self._report(light=time.monotonic() - stamp < LIGHT * self._period)
+            self._results.append(("events", self._origin + self.latency, events))
+        self._report(light=time.perf_counter() - stamp < LIGHT * self._period)
         return self._played
 
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
@@ -130,12 +131,14 @@ class Player:
         return samples
 
     def _bridged(self, stamp: float) -> np.ndarray:
-        for arrived, rate, channels, data in self._far_microphone.receive():
+        for _ in range(len(self._far_microphone)):
+            arrived, rate, channels, data = self._far_microphone.popleft()
             if not self._bridge or rate != self._bridged_rate:
                 self._bridge = Bridge(rate, self._setup.rate, self._setup.inputs, self._setup.block)
                 self._bridged_rate = rate
-            samples = self._no_input.copy()
-            samples[:, :channels] = np.frombuffer(data, np.float32).reshape(-1, channels)
+            heard = np.frombuffer(data, np.float32).reshape(-1, channels)
+            samples = np.zeros((len(heard), self._setup.inputs), np.float32)
+            samples[:, :channels] = heard
             self._bridge.push(samples, arrived)
         return self._bridge.pull(stamp) if self._bridge else self._no_input
 
@@ -144,10 +147,9 @@ class Player:
         if now >= self._next_report or self._engine.finished:
             self._next_report = self.time + 1 / REPORTS
             dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
-            self.results.append(
-                ("report", self._engine.state(), self._loads, self._dropouts, dead, self._engine.problems)
-            )
-            self._loads, self._dropouts = [], 0
+            state = self._engine.state() | {"peak": float(self._peak)}
+            self._results.append(("report", state, self._loads, self._dropouts, dead, self._engine.problems))
+            self._loads, self._dropouts, self._peak = [], 0, 0.0
         elif now >= self._next_memory:
             self._next_memory += MEMORY_INTERVAL
-            self.results.append(("memory", self._engine.memory()))
+            self._results.append(("memory", self._engine.memory()))

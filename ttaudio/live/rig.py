@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import socket
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
@@ -14,38 +14,41 @@ from ttaudio.errors import UserError
 from ttaudio.live.disk import Disk
 from ttaudio.live.health import Health
 from ttaudio.live.plan import Plan
-from ttaudio.live.supervisor import Child
+from ttaudio.live.supervisor import Child, Wires
+from ttaudio.live.system import kept_awake
 from ttaudio.settings.venue import Controller, default_venue_path, update_venue
 
 log = logging.getLogger(__name__)
 
+LOOK_UP_AGAIN = 5  # seconds
+SETTLED = 1  # seconds; the first sound does not wait for the desktop to answer
+
 
 class Rig:
-    def __init__(self, plan: Plan, health: Health, disk: Disk, control: Callable[[str, float | None], None]) -> None:
+    def __init__(self, plan: Plan, health: Health, disk: Disk, control: Callable[..., None]) -> None:
         self._plan, self._venue, self._health, self._disk, self._control = plan, plan.venue, health, disk, control
         self._closing = ExitStack()
-        pairs = [socket.socketpair(type=socket.SOCK_DGRAM) for _ in range(2)]
-        self.wires, (midi, microphone) = zip(*(map(self._closing.enter_context, pair) for pair in pairs), strict=True)
-        self.midi = Child("midi", self._from_midi, [midi])
-        self.midi_out = Child("midi_out", self._from_midi_out, [midi])
-        self.microphone = Child("microphone", self._from_microphone, [microphone])
+        self.wires = Wires()
+        self.midi = Child("midi", self._from_midi, self.wires)
+        self.midi_out = Child("midi_out", self._from_midi_out, self.wires)
+        self.microphone = Child("microphone", self._from_microphone, self.wires)
         self.lessons = list(plan.learn)  # the controls that are waiting for a controller to be moved
         self.link: Link | None = None
         self.failed: asyncio.Future[None] = asyncio.Future()  # with what stops `play` from beginning
         self._osc: OscOut | None = None
-        self._tasks: dict[Child, asyncio.Task] = {}
+        self._tasks: dict[Child | str, asyncio.Task] = {}
         self._piece: tuple[list[str], bool] = ([], False)
         self._ports: dict[Child, list[str]] = {self.midi: [], self.midi_out: []}
         self._found: set[Child] = set()  # those that have had the ports they wanted
 
     def open(self) -> None:
-        if self._venue.osc.output:
-            try:
-                self._osc = self._closing.enter_context(closing(OscOut(self._venue.osc.output)))
-            except UserError as error:
-                if not self._plan.unattended:
-                    raise
-                self._health.report("OSC", str(error))
+        if address := self._venue.osc.output:
+            if self._plan.unattended:
+                self._tasks["OSC"] = asyncio.create_task(self._find_osc(address))
+            else:
+                self._osc = self._closing.enter_context(closing(OscOut(address)))
+        if self._plan.unattended:
+            self._tasks["awake"] = asyncio.create_task(self._stay_awake())
         if self._venue.link:
             link = Link(
                 self._plan.preset.clock.tempo, start_stop=self._venue.link_start_stop, playing=not self._plan.wait
@@ -86,7 +89,7 @@ class Rig:
             self._piece = self._piece[0], bool(event["value"])  # should the MIDI process start again
         if self._osc:
             heard = origin + event["time"] + self._venue.latency.osc
-            asyncio.get_running_loop().call_at(heard, self._osc.send, event)
+            asyncio.get_running_loop().call_later(heard - time.perf_counter(), self._osc.send, event)
         if self.link and event["type"] == "control" and event["name"] == "tempo":
             self.link.propose(event["value"])
 
@@ -98,6 +101,21 @@ class Rig:
                 raise UserError("No MIDI input is open. Start again with --midi.")
         self.lessons = [] if control is None else [(control, value)]
         self._ask()
+
+    async def _find_osc(self, address: str) -> None:
+        """At boot the network may not be up yet."""
+        while not self._osc:
+            try:
+                self._osc = self._closing.enter_context(closing(await asyncio.to_thread(OscOut, address)))
+            except UserError as error:
+                self._health.report("OSC", str(error))
+                await asyncio.sleep(LOOK_UP_AGAIN)
+        self._health.report("OSC", None)
+
+    async def _stay_awake(self) -> None:
+        await asyncio.sleep(SETTLED)
+        with kept_awake():
+            await asyncio.Future()
 
     def _ask(self) -> None:
         self.midi.send("learn", self.lessons[0] if self.lessons else None)
@@ -154,8 +172,8 @@ class Rig:
                 self._scanned(self.midi, connected, missing)
                 if kind == "started":
                     self._ask()
-            case "control", name, value:
-                self._control(name, value)
+            case "control", *move:
+                self._control(*move)
             case "learned", controllers:
                 self._keep_controllers(controllers)
 

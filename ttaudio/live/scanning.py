@@ -26,7 +26,7 @@ class Scanner:
 
     @property
     def due(self) -> bool:
-        return time.monotonic() >= self.next_time
+        return time.perf_counter() >= self.next_time
 
     def scan(self) -> bool:
         """True if a port was opened."""
@@ -36,5 +36,5 @@ class Scanner:
             others = f", or choose from: {', '.join(names)}" if (names := list(ports.available())) else ""
             missing = f"No MIDI {ports.direction} is called {self._wanted!r}. Connect it{others}."
         self._parent.send("ports" if self.next_time else "started", ports.connected, missing)
-        self.next_time = time.monotonic() + INTERVAL
+        self.next_time = time.perf_counter() + INTERVAL
         return opened

@@ -4,15 +4,15 @@ import asyncio
 import logging
 import os
 import pickle
-import socket
+import secrets
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from ttaudio.errors import UserError
-from ttaudio.live.channel import HEADER, framed
+from ttaudio.live.channel import HEADER, INVITATION, LOOPBACK, SECRET, Address, framed
 
 log = logging.getLogger(__name__)
 
@@ -37,55 +37,111 @@ class Outcome:
     refusal: UserError | None = None  # what the child said it could not do
 
 
+class Wires:
+    """Where each living child takes datagrams. Every child is told of each change."""
+
+    def __init__(self) -> None:
+        self._addresses: dict[Child, Address] = {}
+
+    def place(self, child: "Child", address: Address | None) -> None:
+        self._addresses.pop(child, None)
+        if address:
+            self._addresses[child] = address
+        peers = {each.name: address for each, address in self._addresses.items()}
+        for each in self._addresses:
+            each.send("peers", peers)
+
+
+class Line:
+    """The parent's end of the line to one life of a child. What is sent before the child calls is kept for it."""
+
+    def __init__(self) -> None:
+        self.reader: asyncio.Future[asyncio.StreamReader] = asyncio.Future()
+        self._theirs, self._ours = secrets.token_bytes(SECRET), secrets.token_bytes(SECRET)
+        self._early = bytearray(self._ours)
+        self._writer: asyncio.StreamWriter | None = None
+
+    @property
+    def answered(self) -> bool:
+        return self._writer is not None
+
+    async def open(self) -> str:
+        """Returns the child's invitation."""
+        self._server = await asyncio.start_server(self._answer, LOOPBACK, 0)
+        return f"{self._server.sockets[0].getsockname()[1]} {self._theirs.hex()} {self._ours.hex()}"
+
+    def send(self, message: tuple) -> None:
+        if not self._writer:
+            self._early += framed(message) if len(self._early) < MAX_UNREAD else b""
+        elif not self._writer.is_closing() and self._writer.transport.get_write_buffer_size() < MAX_UNREAD:
+            self._writer.write(framed(message))
+
+    def close(self) -> None:
+        self._server.close()
+        self.reader.cancel()
+        if self._writer:
+            self._writer.transport.abort()
+
+    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(asyncio.IncompleteReadError, OSError):
+            shown = await asyncio.wait_for(reader.readexactly(SECRET), PREPARATION)
+            if secrets.compare_digest(shown, self._theirs) and not self.reader.done():
+                self._server.close()
+                self._writer = writer
+                writer.write(self._early)
+                return self.reader.set_result(reader)
+        return writer.transport.abort()
+
+
 class Child:
     """One of the `*_process` modules. It says `started` when at work, and keeps talking for as long as that is so."""
 
-    def __init__(self, name: str, on_message: Callable[..., None], wires: Sequence[socket.socket]) -> None:
+    def __init__(self, name: str, on_message: Callable[..., None], wires: Wires | None = None) -> None:
         self.name = name
         self.working = False
         self.pid: int | None = None
-        self._on_message = on_message
-        self._wires = [wire.fileno() for wire in wires]
-        self._writer: asyncio.StreamWriter | None = None
+        self._on_message, self._wires = on_message, wires or Wires()
+        self._line: Line | None = None
         self._failures = 0
         self._quiet = self._worked = 0.0
 
     def send(self, *message: Any) -> None:
-        writer = self._writer
-        if writer and not writer.is_closing() and writer.transport.get_write_buffer_size() < MAX_UNREAD:
-            writer.write(framed(message))
+        if self._line:
+            self._line.send(message)
 
     async def run(self, job: Any) -> Outcome:
         """One life of the child. Cancelling this hangs up on it, which it takes as the order to tidy up and go."""
-        ours, theirs = socket.socketpair()
-        reader, self._writer = await asyncio.open_connection(sock=ours)
+        line = self._line = Line()
         self.send("job", job)
-        descriptors = [theirs.fileno(), *self._wires]
-        with theirs:
+        invitation = await line.open()
+        try:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", f"ttaudio.live.{self.name}_process", *map(str, descriptors)),
+                *(sys.executable, "-P", "-m", f"ttaudio.live.{self.name}_process"),
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.STDOUT,
-                pass_fds=descriptors,
-                env=os.environ | ENVIRONMENT,
-                start_new_session=True,  # Ctrl-C is the parent's to handle
+                env=os.environ | ENVIRONMENT | {INVITATION: invitation},
+                start_new_session=True,  # so that a closing terminal's signal reaches only the parent
             )
+        except BaseException:
+            line.close()
+            raise
         assert process.stdout
         self.pid, self._quiet, self._worked = process.pid, 0, 0
         outcome = Outcome()
         output = asyncio.create_task(_last_words(process.stdout))
-        reading = asyncio.create_task(self._read(reader, outcome))
+        reading = asyncio.create_task(self._read(line, output, outcome))
         try:
             if await self._hangs(reading):
                 outcome.failure, outcome.hung = "stopped answering, or lost its device", True
         finally:
-            self.working, self.pid = False, None
+            self.working, self.pid, self._line = False, None, None
             reading.cancel()
-            self._writer.transport.abort()
-            await _end(process, grace=0 if outcome.failure else 2)
+            self._wires.place(self, None)
+            line.close()
+            await _end(process, grace=2 if line.answered and not outcome.failure else 0)
         if process.returncode and not outcome.failure:
-            last = (await output).strip().rpartition("\n")[2] if process.returncode > 0 else ""
+            last = _last_line(await output) if process.returncode > 0 else ""
             outcome.failure = f"crashed ({last or f'status {process.returncode}'})"
         if outcome.failure:
             log.warning("The %s process %s.", self.name, outcome.failure)
@@ -109,7 +165,12 @@ class Child:
         reading.result()
         return False
 
-    async def _read(self, reader: asyncio.StreamReader, outcome: Outcome) -> None:
+    async def _read(self, line: Line, ended: asyncio.Future, outcome: Outcome) -> None:
+        await asyncio.wait([line.reader, ended], return_when=asyncio.FIRST_COMPLETED)
+        if not line.answered:
+            outcome.failure = f"could not start ({_last_line(ended.result())})"
+            return
+        reader = line.reader.result()
         while True:
             try:
                 (size,) = HEADER.unpack(await reader.readexactly(HEADER.size))
@@ -122,6 +183,8 @@ class Child:
                 self._failures = 0  # it was the device
             if kind == "refused":
                 outcome.refusal = details[0]
+            elif kind == "wire":
+                self._wires.place(self, details[0])
             elif kind != "alive":
                 self._on_message(kind, *details)
 
@@ -132,6 +195,10 @@ async def _last_words(output: asyncio.StreamReader) -> str:
     while chunk := await output.read(65_536):
         tail = (tail + chunk)[-4000:]
     return tail.decode(errors="replace")
+
+
+def _last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2]
 
 
 async def _end(process: asyncio.subprocess.Process, grace: float) -> None:
