@@ -1,7 +1,8 @@
 """Everything that people do, from the microphone and from MIDI, with a name on it."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
@@ -11,18 +12,34 @@ from ttaudio.events import Call, Event, Note, Record, Release
 from ttaudio.hearing.heard import Heard, Message, Source
 from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
 from ttaudio.hearing.named import NamedPeople
+from ttaudio.hearing.relay import relayed
 from ttaudio.hearing.visitors import Visitors
 from ttaudio.settings.preset import People
 
+RECENT_CALLS = 8  # more than can come between a note's start and its being known
+MAX_SOURCES = 4 * MAX_PLAYERS
+
+
+@dataclass(slots=True)
+class _Input:
+    sounding: str | None = None  # the member, or "" before an onset has become a call
+    released: float = -inf
+    calls: deque[Heard] = field(default_factory=lambda: deque(maxlen=RECENT_CALLS))
+
+    def caller(self, time: float) -> str:
+        """Who had last called by then, or else who called first."""
+        earlier = (call.member for call in reversed(self.calls) if call.time <= time)
+        return next(earlier, self.calls[0].member if self.calls else "")
+
 
 class Ears:
-    """`sensitivity` (dB) and `muted` act on the microphone only, from the next block."""
+    """`sensitivity` (dB) and `muted` act on microphones only, from the next block."""
 
     def __init__(self, rate: int, people: People, *, channels: int = 0, speakers: int = 0) -> None:
         self.sensitivity = 0.0
         self.muted = False
         self._named_people = NamedPeople(people.members)
-        self._visitors = Visitors(set(self._named_people.names))
+        self._visitors = Visitors(self._named_people.names)
         self._midi = MidiListener(people.patience, {p.midi_channel for p in people.members if p.midi_channel})
         self._listener = None
         if channels:
@@ -30,10 +47,9 @@ class Ears:
 
             separate = {person.input for person in people.members if person.input and person.input <= channels}
             self._listener = Listener(rate, channels, speakers=speakers, patience=people.patience, separate=separate)
-        self._sounding: dict[Source, str] = {}  # the member, or "" before an onset has become a call
-        self._released: dict[Source, float] = {}
+        self._inputs: dict[Source, _Input] = {}  # the last heard comes last
+        self._relayed: list[Heard] = []
         self._now = 0.0
-        self._calls: dict[Source, Heard] = {}
 
     @property
     def level(self) -> float | None:
@@ -46,7 +62,15 @@ class Ears:
 
     @property
     def members(self) -> Collection[str]:
-        return [*self._named_people.names, *self._visitors.names]
+        """Those whom a memory keeps: everybody whom a preset has ever named, and the latest visitors."""
+        return [*self._visitors.named, *self._visitors.names]
+
+    @property
+    def players(self) -> dict[str, str]:
+        """The port on which each member was last heard, for those who play on one."""
+        return {
+            each.calls[-1].member: source.port for source, each in self._inputs.items() if source.port and each.calls
+        }
 
     def hear(
         self,
@@ -56,19 +80,25 @@ class Ears:
         messages: Sequence[Message] = (),
     ) -> list[Heard]:
         """All that is known by `until`, the end of the block, in the order in which it became known."""
-        heard = self._midi.hear(until, messages)
+        sounds, self._relayed = self._relayed, []
         if self._listener and microphone is not None:
             self._listener.sensitivity = self.sensitivity
-            sounds = self._listener.hear(microphone, speakers)  # while muted too, so that it keeps up with the room
-            if self.muted:
-                sounds = [Heard("release", self._now, self._now, s) for s in self._sounding if s.kind == "audio"]
-            heard += sounds
-        if heard:
-            heard.sort(key=lambda each: (each.known_at, each.source.kind))
-            heard = [named for each in heard for one in self._named(each) for named in self._noted(one)]
-        self._visitors.forget(until)
+            sounds += self._listener.hear(microphone, speakers)  # while muted too, so that it keeps up with the room
+        if self.muted:
+            sounding = (source for source, each in self._inputs.items() if each.sounding is not None)
+            sounds = [Heard("release", self._now, self._now, source) for source in sounding if source.kind == "audio"]
+        heard = self._midi.hear(until, messages) + sounds
         self._now = until
-        return heard
+        return self._in_order(heard)
+
+    def finish(self) -> list[Heard]:
+        """The input has ended: the notes and releases that were still to come."""
+        sounds = self._listener.finish() if self._listener and not self.muted else []
+        return self._in_order(self._midi.finish(self._now) + sounds)
+
+    def relay(self, port: str, fields: dict[str, Any]) -> None:
+        """What a browser's microphone has heard, for the next block."""
+        self._relayed.append(relayed(port, fields, self._now))
 
     def sent(self, message: Message) -> None:
         """One of our own notes, whose echo is not a person."""
@@ -77,42 +107,36 @@ class Ears:
     def memory(self) -> dict[str, Any]:
         return self._visitors.memory()
 
-    def recall(self, memory: dict[str, Any]) -> None:
-        """Raises ValueError, and changes nothing, if the memory is damaged."""
-        self._visitors.recall(memory)
+    def recall(self, memory: dict[str, Any], known: Iterable[str] = ()) -> None:
+        """`known` are all of whom anything else is remembered. Raises ValueError, and changes nothing, on damage."""
+        self._visitors.recall(memory, known)
 
-    def _noted(self, heard: Heard) -> Iterator[Heard]:
-        call = self._calls.get(heard.source)
-        if heard.kind == "onset" and call and heard.key and heard.pitch:
-            self._calls[heard.source] = replace(call, pitches=tuple(sorted({*call.pitches, heard.pitch})))
-        elif heard.kind != "onset" and call:
-            del self._calls[heard.source]
-            top, duration = max(call.pitches, default=None), max(0.01, heard.time - call.time)
-            yield replace(call, kind="note", known_at=heard.known_at, pitch=top, duration=duration)
-        if heard.kind == "call":
-            self._calls[heard.source] = replace(heard, pitches=() if heard.pitch is None else (heard.pitch,))
-        yield heard
+    def _in_order(self, heard: list[Heard]) -> list[Heard]:
+        heard.sort(key=lambda each: (each.known_at, each.source.kind))
+        return [named for each in heard for named in self._named(each)]
 
     def _named(self, heard: Heard) -> Iterator[Heard]:
-        source = heard.source
+        at = self._inputs[heard.source] = self._inputs.pop(heard.source, None) or _Input()
+        if len(self._inputs) > MAX_SOURCES:
+            del self._inputs[min(self._inputs, key=lambda source: self._inputs[source].sounding is not None)]
         if heard.kind == "onset":
-            member = self._sounding.setdefault(source, "")
+            at.sounding = at.sounding or ""
             if heard.key is not None and heard.pitch is not None:
-                self._visitors.widen(member, heard.pitch)
-            yield heard
+                self._visitors.widen(at.sounding, heard.pitch)
+            yield replace(heard, member=at.sounding)
         elif heard.kind == "call":
-            before = self._sounding.get(source)
-            silence = 0.0 if before else heard.time - self._released.get(source, -inf)
-            member = self._sounding[source] = self._named_people.name(heard) or self._visitors.name(heard, silence)
-            if before and before != member:
-                yield Heard("release", heard.time, heard.known_at, source, member=before)
+            before, silence = at.sounding, 0.0 if at.sounding else heard.time - at.released
+            at.sounding = self._named_people.name(heard) or self._visitors.name(heard, silence)
+            if before and before != at.sounding:
+                yield Heard("release", heard.time, heard.known_at, heard.source, member=before)
+            at.calls.append(replace(heard, member=at.sounding))
+            yield at.calls[-1]
+        elif heard.kind == "release":
+            if at.sounding is not None:
+                yield replace(heard, member=at.sounding)
+                at.sounding, at.released = None, heard.time
+        elif member := at.caller(heard.time + heard.duration / 2):
             yield replace(heard, member=member)
-        elif source in self._sounding:
-            self._released.pop(source, None)
-            self._released[source] = heard.time
-            if len(self._released) > MAX_PLAYERS:
-                del self._released[next(iter(self._released))]
-            yield replace(heard, member=self._sounding.pop(source))
 
 
 def event_of(heard: Heard) -> Event | None:

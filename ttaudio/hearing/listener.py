@@ -50,6 +50,9 @@ class Listener:
         """Of the note that is sounding."""
         return next((ear.pitch for _, ear in self._ears if ear.pitch is not None), None)
 
+    def finish(self) -> list[Heard]:
+        return [heard for _, ear in self._ears for heard in ear.finish(self._position / self._rate)]
+
     def hear(self, microphone: np.ndarray, speakers: np.ndarray | None = None) -> list[Heard]:
         """Takes any number of frames, as (frames, channels). How the stream is cut does not change what is heard."""
         if self._speakers:

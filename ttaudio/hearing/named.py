@@ -35,7 +35,7 @@ def _reaches(person: Person, pitch: float | None) -> bool:
 
 
 def _plays_on(person: Person, source: Source) -> bool:
-    if source.kind == "audio":
+    if source.kind == "audio" and not source.port:  # a browser's microphone is named as its keys are
         return person.midi_port is None and person.midi_channel is None and person.input in (None, source.channel)
     port = (person.midi_port or "").casefold()
     return person.input is None and person.midi_channel in (None, source.channel) and port in source.port.casefold()

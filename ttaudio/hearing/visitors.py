@@ -1,14 +1,16 @@
 """People whom nobody named, told apart by their input and their register."""
 
-from math import inf
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ttaudio.hearing.heard import Heard, Source
 
-MAX_VISITORS = 12
-FORGET_SECONDS = 3600
+MAX_VISITORS = 32  # after that, the one unheard for longest is forgotten
+UNNAMED = re.compile(r"human-\d+")
+SOCKET = re.compile(r" \d+:\d+$")  # ALSA ends a port's name with numbers that change when it is plugged in again
 RECENT_CALLS = 24  # a register's centre is the mean of about this many
 # Semitones.
 REACH = 13.0  # from a voice's centre, or beyond the keys that a keyboard player has used
@@ -30,7 +32,7 @@ class _Visitor(BaseModel):
     low: float = 0
     high: float = 0
     last: float = 0
-    heard_at: float = Field(0, exclude=True)
+    met: bool = Field(False, exclude=True)  # since the program started
     doubts: list[float | None] = Field([], exclude=True)  # for each of the latest calls, its pitch if out of reach
 
     def distance(self, pitch: float) -> float:
@@ -39,6 +41,11 @@ class _Visitor(BaseModel):
         if self.source.kind == "midi":
             return max(self.low - pitch, pitch - self.high, 0)
         return abs(pitch - self.centre)
+
+    def may_return_on(self, source: Source) -> bool:
+        """Two like keyboards differ only by their sockets, so this holds only of somebody from an earlier run."""
+        same_device = SOCKET.sub("", self.source.port) == SOCKET.sub("", source.port)
+        return not self.met and same_device and self.source._replace(port=source.port) == source
 
     def learn(self, pitch: float) -> None:
         self.low, self.high = (min(self.low, pitch), max(self.high, pitch)) if self.calls else (pitch, pitch)
@@ -56,16 +63,16 @@ class _Visitor(BaseModel):
 
 class _Memory(BaseModel):
     arrivals: int = Field(0, ge=0)
+    named: list[str] = []
     visitors: list[_Visitor] = Field([], max_length=MAX_VISITORS)  # in the order in which they were last heard
 
 
 class Visitors:
-    def __init__(self, taken: set[str]) -> None:
-        """No visitor gets a name that is `taken`, nor one that anybody had before."""
-        self._taken = taken
+    def __init__(self, named: Iterable[str]) -> None:
+        """No visitor gets a name from the `named`, who are kept for good, nor one that anybody had before."""
+        self.named = list(named)
         self._visitors: list[_Visitor] = []
         self._arrivals = 0
-        self._forgets_at = inf
 
     @property
     def names(self) -> list[str]:
@@ -73,14 +80,15 @@ class Visitors:
 
     def name(self, call: Heard, silence: float) -> str:
         """`silence` is how long the call's source had been silent: 0 in legato."""
-        self.forget(call.known_at)
         here = [visitor for visitor in reversed(self._visitors) if visitor.source == call.source]
+        here = here or [visitor for visitor in reversed(self._visitors) if visitor.may_return_on(call.source)]
+        for visitor in here:
+            visitor.source, visitor.met = call.source, True
         visitor = here[0] if here else self._arrive(call.source)
         visitor.doubts = [*visitor.doubts[-CONFIRM_CALLS:], None]
         if call.pitch is not None:
             visitor = self._by_pitch(here or [visitor], call.pitch, silence)
-        visitor.heard_at = call.known_at
-        self._keep([*(other for other in self._visitors if other is not visitor), visitor])
+        self._visitors = [*(other for other in self._visitors if other is not visitor), visitor][-MAX_VISITORS:]
         return visitor.name
 
     def widen(self, member: str, pitch: float) -> None:
@@ -89,17 +97,16 @@ class Visitors:
             if visitor.name == member:
                 visitor.learn(pitch)
 
-    def forget(self, now: float) -> None:
-        if now >= self._forgets_at:
-            self._keep([visitor for visitor in self._visitors if now < visitor.heard_at + FORGET_SECONDS])
-
     def memory(self) -> dict[str, Any]:
-        return _Memory(arrivals=self._arrivals, visitors=self._visitors).model_dump(mode="json")
+        return _Memory(arrivals=self._arrivals, named=self.named, visitors=self._visitors).model_dump(mode="json")
 
-    def recall(self, memory: dict[str, Any]) -> None:
+    def recall(self, memory: dict[str, Any], known: Iterable[str] = ()) -> None:
+        """A memory of version 1 does not list its named people, so they are found among the `known`."""
         remembered = _Memory.model_validate(memory)
+        others = (name for name in known if not UNNAMED.fullmatch(name))
+        self.named = list(dict.fromkeys([*self.named, *remembered.named, *others]))
         self._arrivals = remembered.arrivals
-        self._keep(remembered.visitors)
+        self._visitors = remembered.visitors
 
     def _by_pitch(self, here: list[_Visitor], pitch: float, silence: float) -> _Visitor:
         """`here` begins with the visitor last heard."""
@@ -129,8 +136,8 @@ class Visitors:
     def _arrive(self, source: Source) -> _Visitor:
         self._arrivals += 1
         name = f"human-{self._arrivals}"
-        return self._arrive(source) if name in self._taken or name in self.names else _Visitor(name=name, source=source)
-
-    def _keep(self, visitors: list[_Visitor]) -> None:
-        self._visitors = visitors[-MAX_VISITORS:]
-        self._forgets_at = self._visitors[0].heard_at + FORGET_SECONDS if visitors else inf
+        return (
+            self._arrive(source)
+            if name in self.named or name in self.names
+            else _Visitor(name=name, source=source, met=True)
+        )

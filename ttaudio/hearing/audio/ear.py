@@ -1,12 +1,15 @@
 """The whole chain for one source: rumble filter, echo removal, measurements, decisions."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from math import cos, exp, inf, pi
 
 import aubio
 import numpy as np
 
+from ttaudio.hearing.audio.chroma import Chroma
 from ttaudio.hearing.audio.echo import Echo
-from ttaudio.hearing.audio.frames import Frame, Frames
+from ttaudio.hearing.audio.frames import AUDIBLE, Frame, Frames
 from ttaudio.hearing.audio.gate import Gate
 from ttaudio.hearing.audio.hops import RATE, hops
 from ttaudio.hearing.audio.notes import Notes
@@ -30,6 +33,9 @@ class Ear:
         self._frames = Frames(rate)
         self._notes = Notes(source)
         self._patience = Patience(patience)
+        self._source, self._chroma = source, Chroma(rate)
+        self._weights: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+        self._call: Heard | None = None
         self._sounded = -inf
         self._gate, self._awake, self._clicking = Gate(), False, 0
 
@@ -41,6 +47,12 @@ class Ear:
         notes = self._notes
         frame = self._measure(hop, speakers, now - self._sounded < RINGING, sensitivity)
         heard = notes.hear(now, frame)
+        if self._weights and notes.sounding:
+            chroma, bass = self._weights
+            heard.append(
+                Heard("chroma", now, now, self._source, None, notes.strength(frame.level), chroma=chroma, bass=bass)
+            )
+        self._weights = None
         if notes.sounding:
             self._sounded = now
         if lasted := self._patience.outlasted(now, notes, frame.estimate.pitch):
@@ -48,7 +60,18 @@ class Ear:
             self._sounded = -inf
             if notes.sounding:
                 heard.append(notes.release(now, now))
-        return heard
+        return [each for one in heard for each in self._noted(one)]
+
+    def finish(self, now: float) -> list[Heard]:
+        return [*self._noted(self._notes.release(now, now))] if self._notes.sounding else []
+
+    def _noted(self, heard: Heard) -> Iterator[Heard]:
+        if heard.kind in ("call", "release"):
+            if call := self._call:
+                pitches, duration = () if call.pitch is None else (call.pitch,), max(0.01, heard.time - call.time)
+                yield replace(call, kind="note", known_at=heard.known_at, duration=duration, pitches=pitches)
+            self._call = heard if heard.kind == "call" else None
+        yield heard
 
     def _measure(self, hop: np.ndarray, speakers: np.ndarray, somebody: bool, sensitivity: float) -> Frame:
         self._gate.hear(bool(hop.any()))
@@ -70,7 +93,10 @@ class Ear:
             self._notes.abandon()
             return Frame()
         self._awake = True
-        return self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
+        frame = self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
+        if self._chroma.push(hop) and self._notes.sounding and frame.over > AUDIBLE:
+            self._weights = self._chroma.measure(power, self._frames.background.floor, echo)
+        return frame
 
     def _is_fault(self, zeros: int) -> bool:
         """Zeros from a microphone are a dropout, a mute or a file's end: not a click, and not how quiet the room is."""

@@ -87,6 +87,11 @@ class Notes:
         self._last_level = frame.level
         return [heard for heard in decided if heard]
 
+    def strength(self, level: float) -> float:
+        """It is judged against the source's own recent calls, so the input's gain does not matter."""
+        usual = level if self._usual_level is None else self._usual_level
+        return min(1.0, max(0.05, USUAL_STRENGTH + (level - usual) / STRENGTH_RANGE))
+
     def abandon(self) -> None:
         """The sound that has just begun will not become a call."""
         self._attack = None
@@ -113,7 +118,7 @@ class Notes:
         if self.sounding:
             return None
         self.sounding, self._level = True, frame.level
-        return Heard("onset", attack.time, now, self._source)
+        return Heard("onset", attack.time, now, self._source, strength=self.strength(frame.level))
 
     def _pitched(self, now: float, frame: Frame) -> Heard | None:
         settling, attack, estimate = self._settling, self._attack, frame.estimate
@@ -156,10 +161,8 @@ class Notes:
         return self._call(attack.time, now, None, attack.level)
 
     def _call(self, time: float, now: float, pitch: float | None, level: float) -> Heard:
-        """Strength is judged against the source's own recent calls, so the input's gain does not matter."""
-        usual = level if self._usual_level is None else self._usual_level
+        strength, usual = self.strength(level), level if self._usual_level is None else self._usual_level
         self._usual_level = usual + STRENGTH_MEMORY * (level - usual)
-        strength = min(1.0, max(0.05, USUAL_STRENGTH + (level - usual) / STRENGTH_RANGE))
         if self._attack and self._attack.before < self._loudest - REST:
             self.rested = now
         self.sounding, self._attack, self._level, self._loudest = True, None, level, level
