@@ -8,7 +8,13 @@ from ttaudio.settings.tuning import WIDEST, Scale
 
 MAX_BYTES = 100_000
 NOTE = re.compile(r"\s*(?:[-+]?(?:\d+\.\d*|\.\d+)|\d+(?:\s*/\s*\d+)?)(?:\s*(?:[!a-zA-Z].*)?|\s+[^\d\s.,/].*)")
+LARGEST_WHOLE = 32  # Scala reads 700 as the ratio 700/1, but whoever typed it meant cents
 REMEDY = "Write cents with a point, like 701.955 or 700.0, or a ratio, like 3/2."
+
+
+def scala_text(scale: Scale) -> str:
+    notes = (*scale.steps[1:], scale.period)
+    return "".join(f"{line}\n" for line in ("Scale", len(notes), *(f"{100 * note:.6f}" for note in notes)))
 
 
 def read_scala(path: Path) -> Scale:
@@ -29,7 +35,8 @@ def read_scala(path: Path) -> Scale:
             "It needs a line of description, the number of notes, and a line for each note."
         ) from error
     for tone in tones:
-        if not NOTE.fullmatch(tone.string_rep) or not abs(tone.cents) <= WIDEST * 100:
+        pointless = tone.ratio_n > LARGEST_WHOLE and not re.match(r"[\s\d+-]*[./]", tone.string_rep)
+        if pointless or not NOTE.fullmatch(tone.string_rep) or not abs(tone.cents) <= WIDEST * 100:
             raise UserError(f"Line {tone.lineno} of {path}, {tone.string_rep.strip()!r:.40}, is not a note. {REMEDY}")
     for line in text.split("\n")[tones[-1].lineno :]:
         if NOTE.fullmatch(line):
