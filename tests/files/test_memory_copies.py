@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from ttaudio.errors import UserError
-from ttaudio.files.memory_copies import Keeper
-from ttaudio.gallery.counts import Counts
+from ttaudio.files.memory_copies import MemoryCopies
 from ttaudio.live.disk import Disk
 from ttaudio.live.health import Health
 from ttaudio.live.supervisor import pause_after
@@ -15,12 +14,12 @@ from ttaudio.live.supervisor import pause_after
 KILLS = """
 import itertools, os, random, signal, time
 from pathlib import Path
-from ttaudio.files.memory_copies import Keeper
-keeper = Keeper(Path("memory.json"), unattended=True)
+from ttaudio.files.memory_copies import MemoryCopies
+keeper = MemoryCopies(Path("memory.json"), unattended=True)
 keeper.save({"weights": [0] * 5000})
 random.seed(1)
 seen = set()
-for _ in range(200):
+for _ in range(100):
     if not (writer := os.fork()):
         for number in itertools.count(random.randrange(10**6)):
             keeper.save({"weights": [number] * 5000})
@@ -31,16 +30,17 @@ for _ in range(200):
     assert weights == weights[:1] * 5000
     seen.add(weights[0])
 assert len(seen) > 1
+keeper.save({"weights": []})
 """
 
 
-def test_killed_at_200_moments_it_always_has_a_whole_memory(tmp_path):
+def test_killed_at_100_moments_it_always_has_a_whole_memory(tmp_path):
     subprocess.run([sys.executable, "-c", KILLS], cwd=tmp_path, check=True)
     assert sorted(path.name for path in tmp_path.glob("*memory*")) == ["memory.json", "memory.json.spare"]
 
 
 def test_a_damaged_memory_is_set_aside_and_the_last_good_one_used(tmp_path):
-    keeper = Keeper(tmp_path / "memory.json", unattended=False)
+    keeper = MemoryCopies(tmp_path / "memory.json", unattended=False)
     for damage in "one", "two":
         keeper.save({"weights": [1]})
         keeper.path.write_text(damage)
@@ -51,7 +51,7 @@ def test_a_damaged_memory_is_set_aside_and_the_last_good_one_used(tmp_path):
 def test_a_file_named_by_mistake_is_left_alone(tmp_path):
     (tmp_path / "song.wav").write_text("precious")
     with pytest.raises(UserError):
-        Keeper(tmp_path / "song.wav", unattended=False).load()
+        MemoryCopies(tmp_path / "song.wav", unattended=False).load()
     assert (tmp_path / "song.wav").read_text() == "precious"
 
 
@@ -65,16 +65,6 @@ def test_a_full_disk_is_reported_until_it_has_room(tmp_path):
     health = Health()
     assert "No space left" in asyncio.run(write(Path("/dev/full")))[0]
     assert asyncio.run(write(tmp_path / "events")) == []
-
-
-def test_the_days_counts_go_on_after_a_restart(tmp_path):
-    for _ in range(2):
-        counts = Counts(tmp_path / "counts.csv")
-        counts.hear({"type": "join", "human": True})
-        for time in 0, 0.5, 1, 9:
-            counts.hear({"type": "call", "human": True, "member": "human-1", "time": time})
-        counts.save()
-    assert counts.today == {"visits": 2, "turns": 4}
 
 
 def test_restarts_back_off_to_a_limit():

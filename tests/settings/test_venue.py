@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from ttaudio.errors import UserError
-from ttaudio.settings.venue import default_venue_path, load_venue, local_venue, update_venue
+from ttaudio.settings.learned_controllers import keep_controller
+from ttaudio.settings.venue import Controller, default_venue_path, load_venue, local_venue, update_venue
 
 
 def test_an_update_keeps_comments_and_other_settings(tmp_path):
@@ -38,9 +41,62 @@ def test_a_missing_position_is_not_a_dead_loudspeaker(tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    ['hours.monday = ["10-18"]', 'hours.daily = ["25:00-26:00"]', 'osc.output = "x:y"', "audio.outputs = [1, 1]"],
+    ['hours.monday = ["10-"]', 'hours.daily = ["25:00-26:00"]', 'osc.output = "x:y"', "audio.outputs = [1, 1]"],
 )
 def test_a_mistake_names_its_key_and_a_value_that_works(tmp_path, line):
     (path := tmp_path / "hall.toml").write_text(f"version = 1\n{line}")
     with pytest.raises(UserError, match=rf"hall.toml: {line.split()[0]}.*Try"):
         load_venue(path)
+
+
+TABLES = """version = 1  # one
+# two
+[[midi.controllers]]  # three
+control = "freeze"   # four
+number = 64
+hold = true  # five
+
+# six
+[[ midi.controllers ]]
+control = "tempo"
+number = 7
+value = 92   # seven
+
+# eight
+[hours]
+daily = ["10:00-18:00"]
+"""
+A_LIST = """version = 1
+[midi]  # one
+controllers = [  # two
+    { control = "freeze", number = 64, hold = true },  # three
+    # four
+    { control = "tempo", number = 7, value = 92 },  # five
+]
+"""
+INLINE = """version = 1
+midi = { controllers = [{ control = "freeze", number = 64 }, { control = "tempo", number = 7, value = 92 }] }  # one
+"""
+
+
+@pytest.mark.parametrize("text", [TABLES, A_LIST, INLINE])
+@pytest.mark.parametrize(
+    ("control", "number", "mapped"),
+    [("tap", 1, "freeze tap tempo"), ("tap", 64, "tap tempo"), ("freeze", 1, "freeze tempo"), ("freeze", 7, "freeze")],
+)
+def test_a_learned_controller_displaces_its_rivals_and_no_comment(tmp_path, text, control, number, mapped):
+    (path := tmp_path / "hall.toml").write_text(text)
+    keep_controller(path, new := Controller(control=control, number=number))
+    keep_controller(path, new)
+    update_venue(path, {"midi.input": "keys"})
+    controllers = load_venue(path).midi.controllers
+    assert new in controllers
+    assert sorted(each.control for each in controllers) == mapped.split()
+    assert re.findall(r"# (\w+)$", path.read_text(), re.M) == re.findall(r"# (\w+)$", text, re.M)
+
+
+@pytest.mark.parametrize("line", ["", 'midi.input = ""', 'midi = { input = "" }', '[midi]\ninput = ""\n[audio]'])
+def test_the_first_controller_fits_any_layout(tmp_path, line):
+    (path := tmp_path / "hall.toml").write_text(f"version = 1\n{line}")
+    keep_controller(path, new := Controller(control="piece", number=1, target='a "b" # c'))
+    assert load_venue(path).midi.controllers == (new,)

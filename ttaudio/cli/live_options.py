@@ -55,7 +55,7 @@ def _channels(text: str) -> tuple[int, ...]:
     return tuple(channels)
 
 
-Device = Annotated[str | None, typer.Option(metavar="NAME", help="Part of the sound card's name.")]
+Device = Annotated[str | None, typer.Option(metavar="NAME", help="Part of the sound card's name, or `page`.")]
 Mic = Annotated[str | None, typer.Option(metavar="[NAME]", help="Listen to a microphone: the default, or by name.")]
 Inputs = Annotated[str | None, typer.Option(metavar="LIST", help="Input channels, such as 3. Default: the first two.")]
 Outputs = Annotated[str | None, typer.Option(metavar="LIST", help="Output channels, such as 3,4 or 1-8.")]

@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-import signal
 import sys
 from contextlib import AsyncExitStack, suppress
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
-from ttaudio.errors import UserError
 from ttaudio.live.performance import Performance
 from ttaudio.live.plan import Plan, state_folder
+from ttaudio.live.system import stop_on_signals
 
 log = logging.getLogger("ttaudio")
 
@@ -18,8 +17,6 @@ LOG_BYTES, OLD_LOGS = 1_000_000, 4
 
 
 def perform(plan: Plan, page: dict[str, Any]) -> None:
-    if sys.platform == "win32":
-        raise UserError("Playing live needs Linux or macOS. On Windows, use `ttaudio render`.")
     logging.raiseExceptions = False  # a full disk is reported once, not for each line
     log.setLevel(logging.DEBUG)
     with suppress(OSError):
@@ -32,9 +29,7 @@ def perform(plan: Plan, page: dict[str, Any]) -> None:
 
 async def _perform(plan: Plan, page: dict[str, Any]) -> None:
     performance = Performance(plan)
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            asyncio.get_running_loop().add_signal_handler(number, performance.stop)
+    stop_on_signals(performance.stop)
     lines = logging.StreamHandler()
     lines.setLevel(logging.INFO)
     log.addHandler(lines)

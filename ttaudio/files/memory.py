@@ -2,18 +2,31 @@
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ttaudio.errors import UserError
-from ttaudio.paths import replacing
+from ttaudio.paths import exclusive, replacing
 
 FORMAT, VERSION = "ttaudio memory", 1
 MAX_BYTES = 64_000_000
+ONE_AT_A_TIME = "Each would undo what the other learned. Stop it first, or give this one another --memory."
 
 
 class LaterMemoryError(UserError):
     """The memory is whole, but from a later release."""
+
+
+@contextmanager
+def held_memory(path: Path | None) -> Iterator[dict[str, Any] | None]:
+    """What a memory holds, if it exists. No other program can take it until the block ends, so save it inside."""
+    if path is None:
+        yield None
+        return
+    with exclusive(path, ONE_AT_A_TIME):
+        yield read_memory(path) if path.exists() else None
 
 
 def write_memory(path: Path, learned: dict[str, Any]) -> None:

@@ -1,19 +1,17 @@
 """Keeps a memory on disk through crashes and power cuts."""
 
 import logging
-import re
-from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ttaudio.errors import UserError
 from ttaudio.files.memory import LaterMemoryError, read_memory, write_memory
+from ttaudio.paths import set_aside
 
 log = logging.getLogger(__name__)
 
 
-class Keeper:
+class MemoryCopies:
     """There are two copies, written one after the other, so that damage to one leaves the last good memory."""
 
     def __init__(self, path: Path, *, unattended: bool) -> None:
@@ -23,11 +21,6 @@ class Keeper:
         self._source = path
 
     def load(self) -> dict[str, Any] | None:
-        left = re.compile(rf"\.\d+\.{re.escape(self.path.name)}(\.spare)?")  # drafts of a writer that was killed
-        with suppress(OSError):
-            for draft in self.path.parent.iterdir():
-                if left.fullmatch(draft.name):
-                    draft.unlink()
         for copy in self.path, self.spare:
             if copy.exists() and copy not in self._refused:
                 self._source = copy
@@ -41,13 +34,12 @@ class Keeper:
         """The copy last loaded is no good. With a person there and no spare, it may just be the wrong file."""
         if isinstance(error, LaterMemoryError) or not (self._unattended or self.spare.exists()):
             raise error
-        names = (self._source.with_name(f"{self._source.name}.damaged-{number}") for number in count(1))
-        aside = next(name for name in names if not name.exists())
         try:
-            self._source.rename(aside)
+            aside = set_aside(self._source, "damaged")
+            log.warning("The memory %s cannot be used, and is set aside as %s.", self._source, aside.name)
         except OSError:
             self._refused.add(self._source)
-        log.warning("The memory %s cannot be used, and is set aside as %s.", self._source, aside.name)
+            log.warning("The memory %s cannot be used, and is left as it is.", self._source)
 
     def save(self, memory: dict[str, Any]) -> None:
         for copy in self.path, self.spare:

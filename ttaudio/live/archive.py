@@ -5,7 +5,7 @@ from typing import Any
 
 from ttaudio.errors import UserError
 from ttaudio.files.event_log import event_line
-from ttaudio.files.memory_copies import Keeper
+from ttaudio.files.memory_copies import MemoryCopies
 from ttaudio.gallery.counts import Counts
 from ttaudio.live.disk import Disk, Report
 from ttaudio.live.plan import Plan, state_folder
@@ -19,7 +19,7 @@ class Archive:
         self.counts = Counts(state_folder() / "counts.csv" if plan.unattended else None)
         self._plan = plan
         path = plan.memory or (state_folder() / "memory.json" if plan.unattended else None)
-        self._keeper = Keeper(path, unattended=plan.unattended) if path else None
+        self._keeper = MemoryCopies(path, unattended=plan.unattended) if path else None
         self.memory = self._keeper.load() if self._keeper else None
         self._unsaved = False
         self._lines: list[str] = []

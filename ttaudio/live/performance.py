@@ -121,7 +121,7 @@ class Performance:
         """A person's MIDI message, now. Anything but a whole channel message is ignored."""
         with suppress(ValueError, IndexError):
             if hasattr(mido.Message.from_bytes(data), "channel"):
-                self.engine.send("note", time.monotonic(), bytes(data), port)
+                self.engine.send("note", time.perf_counter(), bytes(data), port)
 
     def status(self) -> dict[str, Any]:
         return {

@@ -1,9 +1,7 @@
 """The venue schema. A venue is a place: its devices, loudspeakers, latencies, controllers and hours."""
 
-import re
-import shutil
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
 from ipaddress import ip_network
@@ -12,9 +10,10 @@ from typing import Annotated, Any, Literal, Self
 
 import tomlkit
 from platformdirs import user_config_path
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from ttaudio.paths import replacing
+from ttaudio.settings.clock_times import minutes
 from ttaudio.settings.preset import MAX_AGENTS, VERSION, Version
 from ttaudio.settings.schema import Table, read_toml, validate
 
@@ -27,15 +26,6 @@ def host_and_port(address: str) -> tuple[str, int]:
     if not (port.isdecimal() and 0 < int(port) < 65_536):
         raise ValueError("it should be PORT or HOST:PORT, with a port from 1 to 65535")
     return host.strip("[]") or "127.0.0.1", int(port)
-
-
-def minutes(span: str) -> tuple[int, int]:
-    """When `10:00-18:00` opens and closes, from midnight. A closing that is not after the opening is the next day's."""
-    found = re.fullmatch(r"(\d\d?):([0-5]\d) ?[-\u2013] ?(\d\d?):([0-5]\d)", span.strip())
-    opens, closes = (60 * int(found[n]) + int(found[n + 1]) for n in (1, 3)) if found else (1440, 0)
-    if opens >= 1440 or closes > 1440:
-        raise ValueError("it should be two times of day on the 24-hour clock")
-    return opens, closes if closes > opens else closes + 1440
 
 
 def _readable_by(parse: Any) -> AfterValidator:
@@ -64,7 +54,10 @@ Channels = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_CHANNELS)], ...], A
 MidiChannel = Annotated[int, Field(ge=1, le=16)]
 Address = Annotated[str, Field(coerce_numbers_to_str=True), _readable_by(host_and_port)]
 Offset = Annotated[float, Field(ge=-1, le=1)]
-Spans = tuple[Annotated[str, _readable_by(minutes)], ...]
+Spans = Annotated[
+    tuple[Annotated[str, _readable_by(minutes)], ...],
+    BeforeValidator(lambda spans: [spans] if isinstance(spans, str) else spans),
+]
 
 
 class Space(Table):
@@ -88,7 +81,7 @@ class Space(Table):
 
 class Audio(Table):
     output: str | None = Field(None, examples=["Scarlett"])
-    """Part of the sound card's name. Without it, the system's default."""
+    """Part of the sound card's name, or `page` to sound only on the page. Without it, the system's default."""
     outputs: Channels = Field((), examples=[[3, 4]])
     """The card's output for each loudspeaker, from 1. Without it, the first ones."""
     input: str | None = Field(None, examples=["Scarlett"])
@@ -116,6 +109,8 @@ class Controller(Table):
     """Its controller, note or program number."""
     value: float | None = Field(None, ge=-MAX_AGENTS, le=1000, examples=[3])
     """The value that a press sets, such as the agent to mute. Without it, a knob sweeps the control's range."""
+    target: str | None = Field(None, min_length=1, max_length=1000, examples=["duet"])
+    """The piece, section or choir that the control is for."""
     hold: bool = False
     """A switch is on while this is down, as suits a latching pedal. Otherwise each press flips it."""
 
@@ -133,6 +128,8 @@ class Midi(Table):
     """The synth's pitch-bend range in semitones. 0 sends no bends."""
     clock_in: bool = False
     """Follow MIDI clock, start and stop from the input."""
+    clock_port: str = Field("", examples=["Live"])
+    """Part of the name of the only port whose clock is followed. Without it, the port that last sent Start."""
     clock_out: bool = False
     """Send MIDI clock, start and stop to the output."""
     controllers: tuple[Controller, ...] = Field((), max_length=512)
@@ -161,10 +158,10 @@ class Latency(Table):
 
 
 class Hours(Table):
-    """When `gallery` sounds, in local time. A day with `[]` is closed."""
+    """When `gallery` sounds, in local time. A day with `[]` is closed. Without any hours it never closes."""
 
-    daily: Spans = Field(("00:00-24:00",), examples=[["10:00-18:00"]])
-    """The hours of each day that has none of its own. They may cross midnight."""
+    daily: Spans | None = Field(None, examples=[["10:00-18:00"]])
+    """The hours of each day that has none of its own; without it, those days are closed. Hours may cross midnight."""
     monday: Spans | None = Field(None, examples=[["10:00-18:00"]])
     """Monday's hours."""
     tuesday: Spans | None = Field(None, examples=[["10:00-18:00"]])
@@ -190,8 +187,14 @@ class Venue(Table):
     """The format's version."""
     ceiling: float = Field(-1, ge=-60, le=-1)
     """The limiter's ceiling in dBFS. No control can pass it."""
+    volume: float | None = Field(None, ge=-60, le=6, examples=[-6])
+    """The volume in dB with which `play` and `gallery` begin. A gallery keeps any later change until this is edited."""
+    sensitivity: float | None = Field(None, ge=-20, le=20, examples=[3])
+    """The microphone's sensitivity in dB, set and kept in the same way."""
     round_trip: float = Field(0, ge=0, le=1, examples=[0.02])
     """Seconds from the output back to the input, as `soundcheck` measures it."""
+    round_trip_block: int | None = Field(None, ge=32, le=4096, examples=[256])
+    """The block size at which `round_trip` was measured. At another, it is estimated. Without it, `audio.block`."""
     link: bool = False
     """Join the Ableton Link session on the local network."""
     link_start_stop: bool = False
@@ -216,7 +219,10 @@ def local_venue(path: Path | None, changes: Mapping[str, Any]) -> Venue:
     """The venue of a live command: the named file or else the user's own, with dotted keys changed."""
     if path is None and default_venue_path().exists():
         path = default_venue_path()
-    data = load_venue(path).model_dump(exclude_unset=True)
+    loaded = load_venue(path)
+    data = loaded.model_dump(exclude_unset=True)
+    if loaded.round_trip:
+        data.setdefault("round_trip_block", loaded.audio.block)
     _change(data, changes)
     return validate(Venue, data, "the options")
 
@@ -233,19 +239,26 @@ def check_setting(key: str, value: Any) -> None:
 
 def update_venue(path: Path, changes: Mapping[str, Any]) -> None:
     """Set dotted keys, such as `audio.output`, in a venue file, making it if need be. Comments and layout are kept."""
+
+    def edit(text: str) -> str:
+        document = tomlkit.parse(text)
+        _change(document, changes)
+        return tomlkit.dumps(document)
+
+    edit_venue(path, edit)
+
+
+def edit_venue(path: Path, edit: Callable[[str], str]) -> None:
+    """The file is replaced only if what `edit` makes of its text is a venue."""
     if exists := path.exists():
         load_venue(path)
     elif path == default_venue_path():
         with suppress(OSError):  # `replacing` explains it below
             path.parent.mkdir(parents=True, exist_ok=True)
-    document = tomlkit.parse(path.read_text("utf-8-sig") if exists else f"version = {VERSION}\n")
-    _change(document, changes)
-    text = tomlkit.dumps(document)
+    text = edit(path.read_text("utf-8-sig") if exists else f"version = {VERSION}\n")
     validate(Venue, tomllib.loads(text), path)
     with replacing(path) as draft:
         draft.write_text(text, "utf-8")
-        if exists:
-            shutil.copymode(path, draft)
 
 
 def _change(data: Any, changes: Mapping[str, Any]) -> None:
