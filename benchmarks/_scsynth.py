@@ -93,18 +93,18 @@ def _room() -> SynthDef:
 
 def _messages(tones: Sequence[Tone], rate: int) -> Iterator[tuple[float, str, list]]:
     members = Counter(patch for patch, _ in {(tone.patch, tone.member) for tone in tones})
-    pool, defined = Pool(rate, members, Space(), 0, ()), set()
+    pool, defined = Pool(rate, members, Space(), 0, (), {}), set()
     yield 0, "/d_recv", [bytes(_room())]
     yield 0, "/s_new", ["room", -1, 1, 0]
     for tone in tones:
         pool.play(tone.start, tone)
         call, time = pool.sounding.pop(), tone.start / rate
-        kinds = [type(stream.getStreamObject()).__name__ for stream in call.voice.streams if stream.isOutputting()]
-        resonators = kinds.count("ComplexRes_base")
-        name = f"voice-{resonators}-{len(kinds)}"
+        oscillators = sum(stream.isOutputting() for stream in call.voice.streams)
+        resonators = sum(modes.ringing.count for modes in call.voice.modes if modes.ringing)
+        name = f"voice-{resonators}-{oscillators}"
         if name not in defined:
             defined.add(name)
-            yield time, "/d_recv", [bytes(_voice(name, resonators, len(kinds) - resonators))]
+            yield time, "/d_recv", [bytes(_voice(name, resonators, oscillators))]
         values = 440 * 2 ** ((tone.pitch - 69) / 12), 0.1, tone.place[0], (call.end - call.start) / rate
         settings = [word for name, value in zip(CONTROLS, values, strict=True) for word in (name, float(value))]
         yield time, "/s_new", [name, -1, 0, 0, *settings]

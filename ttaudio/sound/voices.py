@@ -1,4 +1,4 @@
-"""Runs pyo graphs, each on a clock of its own.
+"""Runs patches, each on a clock of its own.
 
 A voice is computed a chunk at a time, counted from the start of its call and only when its samples are wanted. So a
 call starts on any sample, sounds the same at any block size, and an idle voice costs nothing. Each graph runs at the
@@ -15,7 +15,9 @@ import numpy as np
 import pyo
 
 from ttaudio.errors import UserError
-from ttaudio.sound.parts import TOP, Call, Modes, Patch
+from ttaudio.sound.chunked import NOTHING, Chunked
+from ttaudio.sound.modes import BENCH, Bench, Modes
+from ttaudio.sound.parts import TOP, Call, Patch
 from ttaudio.sound.patches import blaming, load_patch
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 
@@ -25,7 +27,6 @@ FILTER_TAPS = 24  # enough to keep images of what is under TOP below -65 dB
 LEAST_TREBLE = 2000
 WILD_POWER = 100**2  # a patch at the usual loudness has a mean square near 0.5
 PYO_SEEDS = 2**31 - 2
-NOTHING = np.zeros(0, np.float32)
 
 
 class Player:
@@ -57,7 +58,7 @@ class Player:
             trial.start(Call(hz=440.0, seconds=0.25, strength=0.6, number=0, chance=Random(0)))
             if workshop.getNumberOfStreams() > streams:
                 raise UserError(f"{path} makes pyo objects in play(). Make them in __init__, and set them in play().")
-            if not any(stream.isOutputting() for stream in trial.streams):
+            if not (trial.modes or any(stream.isOutputting() for stream in trial.streams)):
                 raise UserError(f"{path} makes no sound. Keep its last object and send it out: self.tone = (...).out()")
             return [self._build(kind, workshop, factor) for _ in range(count)]
 
@@ -71,12 +72,17 @@ class Player:
     def _build(self, kind: type[Patch], workshop: pyo.Server, factor: int) -> "Voice":
         known = workshop.getStreams()
         newest = known[-1].getId() if known else 0
-        patch = kind()
+        bench = Bench(self._rate, TOP * self._rate / factor, [])
+        building = BENCH.set(bench)
+        try:
+            patch = kind()
+        finally:
+            BENCH.reset(building)
         streams = [stream for stream in known if stream.getId() > newest]
         while len(self._slots) < len(streams):
             self._resting.append(self._resting[0])
             self._server._server.addStream(self._resting[0])
-        return Voice(self, patch, streams, factor)
+        return Voice(patch, Graph(self, streams, factor), bench.modes)
 
     def run(self, streams: list, out: np.ndarray) -> None:
         """Fill `out`, a whole number of chunks, from one graph."""
@@ -97,41 +103,19 @@ def _interpolation(factor: int) -> np.ndarray:
     return polyphase(low_pass(factor, FILTER_TAPS, 0.5), up=factor)
 
 
-class Voice:
-    """One copy of a patch, read like a file."""
+class Graph(Chunked):
+    """A patch's pyo objects."""
 
-    def __init__(self, player: Player, patch: Patch, streams: list, factor: int) -> None:
-        self._patch, self._player, self.streams, self._factor = patch, player, streams, factor
+    def __init__(self, player: Player, streams: list, factor: int) -> None:
+        self._player, self.streams, self._factor = player, streams, factor
         self._owners = [stream.getStreamObject() for stream in streams]  # a stream does not keep its object alive
-        self._modes = [part for part in vars(patch).values() if isinstance(part, Modes)]
-        self._up = Resampler(_interpolation(factor), 1, MOST_CHUNKS * CHUNK) if factor > 1 else None
-        self._delay = FILTER_TAPS // 2 * factor if self._up else 0
-        self._unread, self._skip = NOTHING, 0
-        self.wild = False
+        self._up = Resampler(_interpolation(factor), 1, MOST_CHUNKS * CHUNK) if factor > 1 and streams else None
+        self.rewind()
 
-    def start(self, call: Call) -> tuple[float, float, float | None]:
-        """Begin a call. Returns its attack, its length if left alone and its release, in seconds."""
-        if sum(modes.mute() for modes in self._modes):
-            self._player.run(self.streams, np.empty(CHUNK, np.float32))
+    def rewind(self) -> None:
         if self._up:
             self._up.clear()
-        self._unread, self._skip, self.wild = NOTHING, self._delay, False
-        lasts, attack, release = self._patch.play(call), self._patch.attack, self._patch.release
-        if lasts is None and release is None:
-            raise ValueError("with release = None, play() must return how many seconds the call rings")
-        times = float(attack), math.inf if lasts is None else float(lasts), None if release is None else float(release)
-        if not (0 <= times[0] <= 60 and times[1] >= 0 and 0 <= (times[2] or 0) <= 60):
-            raise ValueError("attack and release must be 0 to 60 seconds, and play() must return 0 or more")
-        return times
-
-    def read(self, out: np.ndarray) -> None:
-        """Fill `out` with the call's next samples."""
-        unread = self._unread
-        while len(out) > len(unread):
-            out[: len(unread)] = unread
-            out = out[len(unread) :]
-            unread = self._compute(len(out))
-        out[:], self._unread = unread[: len(out)], unread[len(out) :]
+        self._unread, self._skip, self.wild = NOTHING, FILTER_TAPS // 2 * self._factor if self._up else 0, False
 
     def _compute(self, wanted: int) -> np.ndarray:
         """Whole chunks at the full rate, but no more of them than `wanted` needs. Silence once the patch ran wild."""
@@ -143,3 +127,38 @@ class Voice:
             self.wild = True
             samples[:] = 0
         return self._up.convert(count)[0, skip:] if self._up else samples
+
+
+class Voice:
+    """One copy of a patch, read like a file."""
+
+    def __init__(self, patch: Patch, graph: Graph, modes: list[Modes]) -> None:
+        self._patch, self._graph, self.streams, self.modes = patch, graph, graph.streams, modes
+        self._parts: list[Chunked] = []
+
+    @property
+    def wild(self) -> bool:
+        return self._graph.wild
+
+    def start(self, call: Call) -> tuple[float, float, float | None]:
+        """Begin a call. Returns its attack, its length if left alone and its release, in seconds."""
+        self._graph.rewind()
+        for modes in self.modes:
+            modes.ringing = None
+        lasts, attack, release = self._patch.play(call), self._patch.attack, self._patch.release
+        self._parts = [modes.ringing for modes in self.modes if modes.ringing]
+        if self.streams or not self._parts:
+            self._parts.append(self._graph)
+        if lasts is None and release is None:
+            raise ValueError("with release = None, play() must return how many seconds the call rings")
+        times = float(attack), math.inf if lasts is None else float(lasts), None if release is None else float(release)
+        if not (0 <= times[0] <= 60 and times[1] >= 0 and 0 <= (times[2] or 0) <= 60):
+            raise ValueError("attack and release must be 0 to 60 seconds, and play() must return 0 or more")
+        return times
+
+    def read(self, out: np.ndarray) -> None:
+        """Fill `out` with the call's next samples."""
+        self._parts[0].read(out)
+        for part in self._parts[1:]:
+            part.read(more := np.empty_like(out))
+            out += more
