@@ -1,8 +1,9 @@
-"""A MIDI file that grows, and is whole after every append."""
+"""The bytes of a MIDI file, and a file that grows and is whole after every append."""
 
 import os
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from mido.midifiles.meta import encode_variable_int
@@ -16,6 +17,21 @@ END_OF_TRACK = b"\x00\xff\x2f\x00"
 HEADER = struct.pack(">4sIHHH4s", b"MThd", 6, 0, 1, TICKS // 2, b"MTrk")
 
 
+def waiting(ticks: int) -> bytes:
+    """What goes before an event that comes this long after the last."""
+    whole, rest = divmod(ticks, LONGEST_WAIT)
+    return (_quantity(LONGEST_WAIT) + NOTHING) * whole + _quantity(rest)
+
+
+def meta(kind: int, data: bytes) -> bytes:
+    return bytes([0xFF, kind]) + _quantity(len(data)) + data
+
+
+@lru_cache(maxsize=4096)
+def _quantity(number: int) -> bytes:
+    return bytes(encode_variable_int(number))
+
+
 class NoteFile:
     """Nothing is written before the first `append`."""
 
@@ -27,8 +43,7 @@ class NoteFile:
         track, tick = bytearray(), self._tick
         for note in notes:
             wait = max(round(note.time * TICKS) - tick, 0)
-            track += (bytes(encode_variable_int(LONGEST_WAIT)) + NOTHING) * (wait // LONGEST_WAIT)
-            track += bytes(encode_variable_int(wait % LONGEST_WAIT)) + note.data
+            track += waiting(wait) + note.data
             tick += wait
         if not self._path.exists() or not self._path.stat().st_size:
             self._path.write_bytes(HEADER + struct.pack(">I", len(END_OF_TRACK)) + END_OF_TRACK)

@@ -57,9 +57,10 @@ class Modes:
         modes = [(hz, size, ring / NEPERS_IN_60_DB) for hz, size, ring in modes if hz < self._top and size]
         if not modes:
             return 0
-        scale = level * math.sqrt(USUAL_ENERGY / _heard_energy(modes))
-        if not (abs(level) < LOUDEST and math.isfinite(scale) and min(decay for *_, decay in modes) > 0):
+        energy = _heard_energy(modes)
+        if not (abs(level) < LOUDEST and 0 < energy < math.inf and min(decay for *_, decay in modes) > 0):
             raise ValueError(f"each mode must be three numbers and ring for some time, at a level under {LOUDEST}")
+        scale = level * math.sqrt(USUAL_ENERGY / energy)
         strongest = max(abs(size) for _, size, _ in modes)
         lasting = [
             (decay * math.log(abs(size) / strongest / MODE_FLOOR), hz, size * scale, decay) for hz, size, decay in modes
