@@ -14,7 +14,8 @@ from benchmarks._grooves import STYLES, drummer
 from ttaudio.files.midi_writing import NoteFile
 from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
-from ttaudio.hearing.midi import DRUM_CHANNEL, MidiListener, note_on
+from ttaudio.hearing.keys import DRUM_CHANNEL, note_on
+from ttaudio.hearing.midi import MidiListener
 from ttaudio.offline.listening import RATE, hear_take
 from ttaudio.percepts.accents import DRUMS
 from ttaudio.percepts.beat import BeatFollower

@@ -1,12 +1,14 @@
 """Everything that is heard in a take, as events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil, inf
-from typing import Any
 
+from ttaudio.events import Beat, Event, Record
 from ttaudio.files.takes import Take
-from ttaudio.hearing.ears import Ears, heard_event
-from ttaudio.percepts.beat import BeatFollower, Pulse
+from ttaudio.hearing.ears import Ears, event_of
+from ttaudio.hearing.heard import Heard
+from ttaudio.percepts.beat import BeatFollower
+from ttaudio.percepts.chords import ChordFinder
 from ttaudio.settings.preset import People
 
 RATE = 48_000
@@ -15,45 +17,41 @@ NOTICE = 0.051  # the least warning of a beat, in seconds
 REST_SECONDS = 8.0  # how long beats are logged after the last call
 
 
-def hear_take(take: Take, people: People, speakers: Take | None = None) -> Iterator[dict[str, Any]]:
-    """The `call`, `release` and `beat` events, in the order in which they became known."""
+def hear_take(take: Take, people: People, speakers: Take | None = None) -> Iterator[Record]:
+    """The `call`, `release`, `note`, `chord` and `beat` events, in the order in which they became known."""
     ears = Ears(RATE, people, channels=take.channels, speakers=speakers.channels if speakers else 0)
-    follower = BeatFollower()
-    sounding: set[str] = set()
-    now, last_beat, last_call = 0.0, -inf, -inf
+    log = _Log()
     # Audio stops with its last sample, so that a cut is not heard as a stroke. A MIDI file may end on a note.
     frames = ceil(take.duration * RATE - 1e-6) + (0 if take.channels else 1)
     for start in range(0, frames, BLOCK):
         block = min(BLOCK, frames - start)
         microphone, messages = take.read(block)
         now = (start + block) / RATE
-        for heard in ears.hear(now, microphone, speakers.read(block)[0] if speakers else None, messages):
-            follower.hear(heard)
-            if heard.kind == "call":
-                last_call = heard.time
-                sounding.add(heard.member)
-            else:
-                sounding.discard(heard.member)
-            if event := heard_event(heard):
+        heard = ears.hear(now, microphone, speakers.read(block)[0] if speakers else None, messages)
+        yield from (event.record() for event in (*log.hear(heard), log.chords.change(now), log.beat(now)) if event)
+    yield from (event.record() for event in log.hear(ears.finish()))
+
+
+class _Log:
+    def __init__(self) -> None:
+        self._follower, self.chords = BeatFollower(), ChordFinder()
+        self._beats = 0
+        self._last_beat = self._last_call = -inf
+
+    def hear(self, heard: Iterable[Heard]) -> Iterator[Event]:
+        for each in heard:
+            self._follower.hear(each)
+            self.chords.hear(each, self._follower.pulse(each.time))
+            if each.kind == "call":
+                self._last_call = each.time
+            if event := event_of(each):
                 yield event
-        pulse = follower.pulse(now + NOTICE) if now < last_call + REST_SECONDS else None
-        # A beat is announced in the last blocks that give notice enough, when most is known about it.
-        if pulse and last_beat + pulse.period / 2 < pulse.time <= now + NOTICE + 2 * BLOCK / RATE:
-            last_beat = pulse.time
-            yield _beat_event(pulse, now)
-        elif late := pulse and _overtaken(pulse, now, last_beat):
-            last_beat = late.time
-            yield _beat_event(late, now)
-    for member in sorted(sounding):
-        yield {"type": "release", "time": round(take.duration, 6), "known_at": round(now, 6), "member": member}
 
-
-def _overtaken(pulse: Pulse, now: float, last_beat: float) -> Pulse | None:
-    """A call can move the next beat to within the notice. It is then announced a little late, rather than lost."""
-    missed = pulse.time - pulse.period
-    return pulse._replace(time=now + NOTICE) if missed > max(now, last_beat + pulse.period / 2) else None
-
-
-def _beat_event(pulse: Pulse, now: float) -> dict[str, Any]:
-    timing = {"time": round(pulse.time, 6), "known_at": round(now, 6)}
-    return {"type": "beat", **timing, "tempo": round(60 / pulse.period, 2), "confidence": round(pulse.confidence, 2)}
+    def beat(self, now: float) -> Beat | None:
+        """A beat is announced in the last blocks that give notice enough, when most is known about it."""
+        pulse = self._follower.pulse(now) if now < self._last_call + REST_SECONDS else None
+        if pulse is None or not self._last_beat + pulse.period / 2 < pulse.time <= now + NOTICE + 2 * BLOCK / RATE:
+            return None
+        # A call can move the beat to within the notice. It is then announced a little late, rather than lost.
+        self._last_beat, self._beats = max(pulse.time, now + NOTICE), self._beats + 1
+        return Beat(self._last_beat, now, self._beats - 1, 60 / pulse.period, pulse.place == 0, pulse.confidence)

@@ -1,31 +1,40 @@
-"""What a chord or stroke says about its place in the beat: rules of thumb, measured against the player's habits."""
+"""What a chord or stroke says about its place in the beat, measured against the player's habits."""
 
 from collections.abc import Sequence
-from math import exp, log
+from math import exp, inf, log
+from typing import NamedTuple
 
 import numpy as np
 
 from ttaudio.hearing.heard import Heard
 
-# The log-odds that a cue gives to each sixteenth note of two beats, of which the second is the backbeat.
-PLACES = 8
+PLACES = 8  # the sixteenth notes of two beats, of which the second is the backbeat
+# The log-odds that a cue gives to a strong beat, a backbeat, the half of a beat and its last quarter, against its
+# first quarter; and then to a bar line. They are rules of thumb, moved towards a fit to real drummers and pianists.
 CUES = {
-    "kick": (0.9, 0.0, 0.3, 0.2, 0.1, 0.0, 0.4, 0.1),
-    "snare": (0.0, 0.0, 0.3, 0.4, 2.0, 0.0, 0.4, 0.2),
-    "rim": (0.0, 0.0, 0.3, 0.3, 1.1, 0.0, 0.4, 0.2),
-    "ghost": (0.0, 0.4, 0.1, 0.3, -0.3, 0.4, 0.1, 0.4),
-    "cymbal": (0.5, 0.0, 0.4, 0.0, 0.5, 0.0, 0.4, 0.0),
-    "pedal": (0.0, -1.0, 1.0, -1.0, 1.9, -1.0, 1.0, -1.0),  # on every beat as often as on every offbeat
-    "crash": (1.2, 0.0, 0.4, 0.0, 0.6, 0.0, 0.4, 0.0),
-    "cymbal_strength": (0.35, 0.0, 0.25, 0.0, 0.35, 0.0, 0.25, 0.0),
-    "stroke_strength": (0.5, 0.0, 0.2, 0.0, 0.5, 0.0, 0.2, 0.0),
-    "stroke_length": (0.2, 0.0, 0.0, 0.0, 0.2, 0.0, 0.0, 0.0),
-    "note_strength": (2.1, 0.0, 0.7, 0.0, 2.1, 0.0, 0.7, 0.0),
-    "note_length": (2.0, 0.0, 0.7, 0.0, 1.9, 0.0, 0.7, 0.0),
-    "notes": (0.7, 0.0, 0.35, 0.0, 0.65, 0.0, 0.35, 0.0),
-    "bass": (1.7, 0.0, 0.6, 0.0, 1.1, 0.0, 0.6, 0.0),
-    "harmony": (0.9, 0.0, 0.2, 0.0, 0.6, 0.0, 0.2, 0.0),
+    "kick": (2.0, 0.8, 0.7, 0.8, 0.8),
+    "snare": (-0.3, 2.2, 0.3, 0.3, -1.0),
+    "rim": (0.2, 1.2, 0.4, 0.4, -0.4),
+    "ghost": (-0.4, -0.6, -0.4, 0.1, 0.0),
+    "cymbal": (0.8, 0.8, 0.6, 0.0, 0.0),
+    "pedal": (1.2, 3.0, 2.3, -0.2, -0.3),
+    "crash": (1.4, 0.6, 0.4, 0.0, 2.0),
+    "cymbal_strength": (0.7, 0.6, 0.5, 0.2, 0.0),
+    "stroke_strength": (1.2, 0.8, 0.6, 0.3, 0.8),
+    "stroke_length": (0.8, 0.6, 0.1, 0.2, 0.3),
+    "note_strength": (2.4, 2.4, 0.6, 0.2, 0.5),
+    "note_length": (2.4, 2.0, 0.8, 0.0, 0.5),
+    "notes": (1.7, 2.0, 0.5, 0.4, 0.1),
+    "low": (3.2, 0.0, 0.8, -0.2, 1.0),
+    "bass": (1.6, -0.1, 0.1, 0.4, 1.0),
+    "note_wait": (-0.2, 0.4, 0.4, 0.2, 0.0),
+    "stroke_wait": (-0.4, -0.2, 0.1, 0.2, 0.0),
+    "kick_strength": (0.2, 0.0, 0.0, 0.0, 0.5),
+    "kick_again": (0.2, 0.2, -0.1, -0.1, 0.0),
+    "kick_and_cymbal": (0.8, 0.0, 0.1, 0.0, 0.4),
+    "harmony": (2.0, 1.8, 0.0, 0.3, 0.6),
 }
+WEIGHTS = np.array([(one, 0, half, last, two, 0, half, last, bar) for one, two, half, last, bar in CUES.values()])
 # General MIDI keys, and the hi-hat edges of electronic kits.
 DRUMS = {
     **dict.fromkeys((35, 36), "kick"),
@@ -43,6 +52,13 @@ FAINTEST = 0.01
 PEAK_DECAY = 0.99  # at each call
 ADAPTATION = 0.1
 RINGS_SECONDS = 1.5
+FLOOR_RISE = 4.0  # semitones a second
+PICKUP_SECONDS = 0.22  # of two kicks this close, the second is usually on the beat
+
+
+class Accent(NamedTuple):
+    odds: np.ndarray  # for each of the PLACES
+    downbeat: float  # log-odds that it begins a bar
 
 
 class Accents:
@@ -50,28 +66,41 @@ class Accents:
         self._usual: dict[str, float] = dict.fromkeys(KIT, 0.0)
         self._peak = 0.0
         self._ringing = np.zeros(12)  # how fresh each pitch class is in the ear
+        self._floor = inf  # a note below this pitch is a bass note
+        self._wait = 1.0  # seconds between the last two calls
+        self._kicked = 0.0
 
     def is_bounce(self, stroke: Heard, gap: float) -> bool:
         """A beater or stick that falls back on the head, `gap` seconds after a stroke."""
         return stroke.pitch is None and gap < BOUNCE_SECONDS and stroke.strength < BOUNCE_BELOW * self._peak
 
-    def odds(self, notes: Sequence[Heard], length: float) -> np.ndarray:
-        """For each of the PLACES. `length` is the time until the next call."""
+    def judge(self, notes: Sequence[Heard], length: float) -> Accent:
+        """`length` is the time until the next call."""
+        cues = self._cues(notes, length)
+        odds = np.array([cues.get(name, 0.0) for name in CUES]) @ WEIGHTS
+        return Accent(np.exp(odds[:PLACES]), float(odds[PLACES]))
+
+    def _cues(self, notes: Sequence[Heard], length: float) -> dict[str, float]:
         strength = max(FAINTEST, *(note.strength for note in notes))
         self._peak = max(strength, self._peak * PEAK_DECAY)
         pitches = [note.pitch for note in notes if note.pitch is not None]
         kind = "note" if pitches else "stroke"
-        cues = {f"{kind}_strength": log(strength), f"{kind}_length": log(length)}
+        cues = {f"{kind}_strength": log(strength), f"{kind}_length": log(length), f"{kind}_wait": log(self._wait)}
         cues |= self._chord_cues(pitches) if pitches else {}
-        cues |= self._kit_cues([note for note in notes if note.pitch is None])
+        if strokes := [note for note in notes if note.pitch is None and note.key is not None]:
+            cues |= self._kit_cues(strokes)
         self._ringing *= exp(-length / RINGS_SECONDS)
-        return np.exp(np.dot([self._unusual(*cue) for cue in cues.items()], [CUES[name] for name in cues]))
+        self._floor += FLOOR_RISE * length
+        self._wait = length
+        return {name: self._unusual(name, value) for name, value in cues.items()}
 
     def _chord_cues(self, pitches: Sequence[float]) -> dict[str, float]:
-        classes = list({round(pitch) % 12 for pitch in pitches})
+        classes, lowest = list({round(pitch) % 12 for pitch in pitches}), min(pitches)
         novelty = float(np.sum(1 - self._ringing[classes]))
         self._ringing[classes] = 1
-        return {"notes": log(len(pitches)), "bass": -min(pitches) / 12, "harmony": novelty}
+        is_bass = lowest <= self._floor
+        self._floor = min(self._floor, lowest)
+        return {"notes": log(len(pitches)), "low": -lowest / 12, "bass": is_bass, "harmony": novelty}
 
     def _kit_cues(self, strokes: Sequence[Heard]) -> dict[str, float]:
         cues = dict.fromkeys(KIT, 0.0)
@@ -79,8 +108,11 @@ class Accents:
             if drum := DRUMS.get(stroke.key or 0):
                 is_ghost = drum == "snare" and stroke.strength < GHOST_BELOW * self._peak
                 cues["ghost" if is_ghost else drum] = 1.0
-                if drum == "cymbal":
-                    cues["cymbal_strength"] = log(max(FAINTEST, stroke.strength))
+                if drum in ("kick", "cymbal"):
+                    cues[f"{drum}_strength"] = log(max(FAINTEST, stroke.strength))
+        cues["kick_again"] = cues["kick"] * self._kicked * (self._wait < PICKUP_SECONDS)
+        cues["kick_and_cymbal"] = cues["kick"] * max(cues["cymbal"], cues["crash"])
+        self._kicked = cues["kick"]
         return cues
 
     def _unusual(self, cue: str, value: float) -> float:

@@ -1,13 +1,17 @@
-"""Following a person's beat, from their calls alone and without looking ahead."""
+"""Following a person's beat and bar, from their calls alone and without looking ahead."""
 
 from dataclasses import replace
 from math import floor, inf, log
 from typing import NamedTuple
 
 from ttaudio.hearing.heard import Heard
-from ttaudio.hearing.midi import CHORD_NOTES
+from ttaudio.hearing.hands import CHORD_NOTES
 from ttaudio.percepts.accents import Accents
+from ttaudio.percepts.bars import ENTRY, Bars
 from ttaudio.percepts.beat_filter import STRICT, SUPPLE, BeatFilter
+from ttaudio.percepts.cycle import Cycle
+from ttaudio.percepts.stride import STRAIGHT, TRIPLE, Line, Stride
+from ttaudio.percepts.tapping import Tapping
 
 CONFIDENT = 0.5  # free playing seldom reaches this confidence
 TOGETHER_SECONDS = 0.045
@@ -15,32 +19,53 @@ REST_SECONDS = 2.6  # two of the slowest beats
 LONGEST_GAP = 60.0  # after this, nothing is left of the phase
 FIRST_CALLS = 3
 LOYALTY = 2.0  # another reading of the beat must be this many times likelier to replace the present one
-STRETCH_SECONDS, MOST_STRETCH = 4.0, 0.015
 MOSTLY = 0.6
 ADAPTATION = 0.06
 SURE_FIT = 0.2  # mean log-odds of a call against chance that give full confidence
+SURE_TRIPLETS = 0.9  # the chance at which the feel changes, either way
+ENTRY_SECONDS = 8.0  # for this long, a new reading of the beat can be counted back to the first call
+COASTING = 2.0  # beats after the last call, from which the pulse is that of the whole stretch before
 
 
 class Pulse(NamedTuple):
     time: float  # the first beat after now
     period: float
     confidence: float  # 0 to 1
+    place: int = 0  # of that beat in its bar, from 0
+    bar: int = 4  # beats
+    feel: tuple[float, ...] = STRAIGHT  # where in a beat its three or four steps fall
+
+
+def is_struck(heard: Heard) -> bool:
+    """A call, or a later key of a MIDI chord."""
+    return heard.kind == "call" or (heard.kind == "onset" and heard.key is not None)
 
 
 class BeatFollower:
+    """A filter weighs every tempo and phase. A cycle that is tapped exactly overrules it, since it needs no beat."""
+
     def __init__(self) -> None:
         self._filter, self._accents = BeatFilter(), Accents()
+        self._stride, self._bars, self._tapping = Stride(), Bars(), Tapping()
         self._chord: list[Heard] = []
-        self._pulse = Pulse(0.0, STRICT.period, 0.0)
+        self._line = Line(0.0, STRICT.period)
+        self._coasting: Line | None = None
+        self._position = 0.0  # of the last call, in beats
         self._time = -inf
         self._calls = 0
         self._pitched = MOSTLY  # the recent share of calls with a pitch
-        self._fit = 0.0
-        self._stretch = 0.0
+        self._fit = self._confidence = 0.0
+        self._triple = False
+        self._entry = -inf  # when they came in
+
+    @property
+    def cycle(self) -> Cycle | None:
+        """What the person has been tapping over and over, if they have."""
+        return self._tapping.cycle
 
     def hear(self, heard: Heard) -> None:
-        """Takes all that the ears report, in their order: a MIDI chord's later notes are onsets."""
-        if heard.kind != "call" and heard.key is None:
+        """Takes all that the ears report, in their order."""
+        if not is_struck(heard):
             return
         gap = min(heard.time - self._time, LONGEST_GAP)
         if self._accents.is_bounce(heard, gap):
@@ -48,35 +73,58 @@ class BeatFollower:
         if gap < TOGETHER_SECONDS:
             self._chord = [*self._chord, heard][:CHORD_NOTES]
             return
+        self._tapping.hear(heard, after_chord=len(self._chord) > 1)
         self._pitched += ADAPTATION * ((heard.pitch is not None) - self._pitched)
         self._filter.touch = SUPPLE if self._pitched > MOSTLY else STRICT
         if self._filter.touch is STRICT and heard.key is None:
             heard = replace(heard, pitch=None)  # a drum that rings is not a bass note
         if self._chord:
-            self._filter.accent(self._accents.odds(self._chord, gap))
+            accent = self._accents.judge(self._chord, gap)
+            self._filter.accent(accent.odds)
+            self._bars.hear(self._position, accent.downbeat)
         self._fit += ADAPTATION * (log(self._filter.call(gap)) - self._fit)
         if gap > REST_SECONDS:
             self._filter.entry()
+            self._entry = heard.time
         self._time, self._chord, self._calls = heard.time, [heard], self._calls + 1
         self._read(gap)
 
     def pulse(self, now: float) -> Pulse | None:
-        """None before the first few calls. Through a rest the pulse goes on as it was."""
+        """None before the first few calls. Through a rest the pulse goes on."""
         if self._calls < FIRST_CALLS:
             return None
-        time, period, confidence = self._pulse
-        return Pulse(time + period * (floor((now - time) / period + 1e-9) + 1), period, confidence)
+        if (tapped := self._tapping.line) and self.cycle:
+            count = _next_beat(tapped, now)
+            bar = self.cycle.bar
+            return Pulse(tapped.time + count * tapped.period, tapped.period, 1.0, count % bar, bar)
+        line = self._line
+        if self._coasting and now > self._time + COASTING * line.period:
+            line = self._coasting
+        count, bars = _next_beat(line, now), self._bars
+        feel = TRIPLE if self._triple else self._stride.feel
+        place = (count - bars.first) % bars.beats
+        return Pulse(line.time + count * line.period, line.period, self._confidence, place, bars.beats, feel)
 
     def _read(self, gap: float) -> None:
-        beat, period, _ = self._pulse
-        expected = (self._time - beat) / period
-        reading, best = self._filter.readings(period, expected)
-        if LOYALTY * reading.chance > best.chance:
-            # The filter's tempi are a few percent apart. Beats that keep coming late or early give the remainder.
-            late = (expected - reading.phase) * period
-            self._stretch = min(max(self._stretch + late / max(gap, STRETCH_SECONDS), -MOST_STRETCH), MOST_STRETCH)
-        else:
-            reading, self._stretch = best, 0.0
-        confidence = min(max(reading.chance * self._fit / SURE_FIT, 0.0), 1.0)
-        period = reading.period * (1 + self._stretch)
-        self._pulse = Pulse(self._time - reading.phase * period, period, confidence)
+        expected = self._position + gap / self._line.period
+        reading, best = self._filter.readings(self._line.period, expected)
+        if LOYALTY * reading.chance <= best.chance:
+            reading = best
+            self._stride, self._bars = Stride(), Bars()
+            if self._time - self._entry < ENTRY_SECONDS:
+                self._bars.hear(reading.phase - (self._time - self._entry) / reading.period, ENTRY)
+        self._filter.favour(reading, gap)
+        self._position = reading.phase
+        self._stride.hear(self._time, reading.phase)
+        self._coasting = self._stride.line()
+        # The filter's tempi are a few percent apart, and a steady player's is known far better than that.
+        period = self._coasting.period if self._coasting else reading.period
+        self._line = Line(self._time - reading.phase * period, period)
+        self._confidence = min(max(reading.chance * self._fit / SURE_FIT, 0.0), 1.0)
+        triplets = self._filter.triplets(period)
+        self._triple = triplets > (1 - SURE_TRIPLETS if self._triple else SURE_TRIPLETS)
+        self._tapping.agree(self._line)
+
+
+def _next_beat(line: Line, now: float) -> int:
+    return floor((now - line.time) / line.period + 1e-9) + 1

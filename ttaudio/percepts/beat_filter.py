@@ -21,14 +21,14 @@ DIVISIONS = (
     {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21},
     {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32},
 )
+TRIPLETS = 3  # its row
 SHAPE = len(DIVISIONS), len(PERIODS), len(PHASES)
 STRAY = 0.05  # the share of calls that fall anywhere
-PRIOR_OCTAVES = 0.65  # the spread of tempi about the likeliest
 # Chances a second.
-PULL = 0.5  # of the prior's being applied again, which settles the choice between a tempo and its double
 NEW_DIVISION = 0.005
 FRESH_START = 1e-4
-ENTRY_ODDS = 6.0  # that whoever comes in after a rest does so on a beat
+BUSY = 0.3  # seconds. Priors count for no longer at each call, or they would outweigh sparse playing
+SLOWEST_TRIPLET = 0.28  # seconds; slower ones are beats themselves, as in a waltz
 NEAR_OCTAVES, NEAR_BEATS = 0.15, 0.14  # hypotheses this close are one reading of the beat
 
 
@@ -37,14 +37,17 @@ class Touch:
     """How strictly a player keeps time."""
 
     period: float  # the likeliest, in seconds
+    pull: float  # nats a second against a tempo an octave away: it chooses between a tempo and its double
     jitter: float  # seconds by which a call misses its place
     slip: float  # seconds by which the beat itself moves in a second
     changes: float  # changes of tempo a second
     change_octaves: float  # their mean size
+    entry: float  # the odds that whoever comes in after a rest does so on a beat
+    habit: float  # the odds a second for the present reading, so that a syncopated groove does not wear it down
 
 
-STRICT = Touch(period=0.56, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025)
-SUPPLE = Touch(period=0.62, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04)
+STRICT = Touch(period=0.56, pull=2.4, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025, entry=100, habit=3)
+SUPPLE = Touch(period=0.68, pull=1.0, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04, entry=6, habit=1)
 
 
 class Reading(NamedTuple):
@@ -70,7 +73,9 @@ class _Model:
         self.shares = density.mean(axis=(2, 3))
         change = np.exp(-abs(OCTAVES - OCTAVES[:, None]) / touch.change_octaves) - np.eye(len(PERIODS))
         self.change = (change / change.sum(axis=0)).astype(np.float32)
-        self.prior = np.exp(-0.5 * ((OCTAVES - log2(touch.period)) / PRIOR_OCTAVES) ** 2).astype(np.float32)[:, None]
+        self.prior = np.zeros((*SHAPE[:2], 1), np.float32)  # in nats a second
+        self.prior[:, :, 0] = -touch.pull * (OCTAVES - log2(touch.period)) ** 2
+        self.prior[TRIPLETS, :, 0] -= 40 * np.maximum(PERIODS / 3 - SLOWEST_TRIPLET, 0)
         self.blur = (-0.5 * (np.pi * touch.slip / PERIODS[:, None] * HARMONICS) ** 2).astype(np.float32)
 
 
@@ -81,7 +86,7 @@ class BeatFilter:
     def __init__(self) -> None:
         self.touch = STRICT
         self._models = {touch: _model(touch) for touch in (STRICT, SUPPLE)}
-        self._belief = np.ones(SHAPE, np.float32) * self._models[STRICT].prior
+        self._belief = np.ones(SHAPE, np.float32) * np.exp(self._models[STRICT].prior)
 
     def accent(self, odds: np.ndarray) -> None:
         """The last call, now that it is whole, has these odds of being at each of the PLACES."""
@@ -98,17 +103,28 @@ class BeatFilter:
         belief = (1 - changed) * belief + (changed * model.change) @ belief
         belief += (NEW_DIVISION * seconds / len(DIVISIONS)) * belief.sum(axis=0)
         belief += FRESH_START * seconds * belief.mean()
-        belief *= model.prior ** (PULL * seconds)
+        belief *= np.exp(model.prior * min(gap, BUSY))
         before = belief.sum()
         belief *= model.timing
         after = belief.sum()
         self._belief = belief / after
         return float(after / before)
 
+    def favour(self, reading: Reading, seconds: float) -> None:
+        """This reading has been the one in use for so much longer."""
+        rows = abs(OCTAVES - log2(reading.period)) < NEAR_OCTAVES
+        columns = abs(_wrapped(PHASES - reading.phase)) < NEAR_BEATS
+        self._belief *= 1 + np.outer(rows, columns) * np.float32(self.touch.habit ** min(seconds, BUSY) - 1)
+
     def entry(self) -> None:
         """The last call was the first, or ended a rest."""
-        self._belief *= 1 + ENTRY_ODDS * (abs(_wrapped(PHASES)) < NEAR_BEATS / 2).astype(np.float32)
+        self._belief *= 1 + self.touch.entry * (abs(_wrapped(PHASES)) < NEAR_BEATS / 2).astype(np.float32)
         self._belief /= self._belief.sum()
+
+    def triplets(self, period: float) -> float:
+        """The chance that a beat of about this period is divided in three."""
+        chances = self._belief[:, abs(OCTAVES - log2(period)) < NEAR_OCTAVES].sum(axis=(1, 2))
+        return float(chances[TRIPLETS] / (chances.sum() + 1e-30))
 
     def readings(self, period: float, phase: float) -> tuple[Reading, Reading]:
         """The reading near this one, and the likeliest of all."""

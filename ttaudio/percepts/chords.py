@@ -1,0 +1,120 @@
+"""The chord that people are playing, or one that suits their melody: a forward filter over the 24 triads."""
+
+from math import exp, inf
+
+import numpy as np
+
+from ttaudio.events import Chord
+from ttaudio.hearing.heard import Heard, Source
+from ttaudio.percepts.beat import Pulse, is_struck
+
+NAMES = "C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"
+KINDS: dict[tuple[int, ...], str] = {
+    (0, 4, 7): "",
+    (0, 3, 7): "m",
+    (0, 3, 6): "dim",
+    (0, 2, 7): "sus2",
+    (0, 5, 7): "sus4",
+}
+KINDS |= {(0, 4, 7, 10): "7", (0, 4, 7, 11): "maj7", (0, 3, 7, 10): "m7", (0, 3, 6, 10): "m7b5"}
+TRIADS = [(root, (root + third) % 12, (root + 7) % 12) for third in (4, 3) for root in range(12)]
+ROOTS, THIRDS, FIFTHS = np.eye(12)[np.array(TRIADS).T]
+TONES = ROOTS + THIRDS + FIFTHS  # for each triad, which pitch classes it has
+UNDER = ROOTS + 0.45 * THIRDS + 0.4 * FIFTHS  # and how well each suits it as the bass
+
+# The chance of a new chord on a bar line, in the middle of a bar, and on another beat; and in a second besides.
+AT_BAR, AT_HALF, AT_BEAT, ANY_TIME = 0.7, 0.6, 0.1, 0.05
+EARLY = 0.09  # seconds by which a player may come before the beat
+# Nats for a chord that holds a note.
+INNER, MELODY, BASS, RINGING = 2.2, 0.6, 5.0, 0.25
+CHROMA, CHROMA_BASS = 1.2, 0.5  # for each reading of a microphone's
+TOP_FALL, FLOOR_RISE = 5.0, 4.0  # semitones a second by which the melody's and the bass's last notes are forgotten
+BASS_BELOW = 60
+RINGS_SECONDS = 2.0
+KEY_SECONDS = 25.0
+KEY_WEIGHT = 0.7  # the power of a pitch class's recent share, in the chance of a chord that has it
+SURE, SETTLING = 0.65, 0.06  # a chord is named at this chance, once all its notes have had these seconds to come
+
+
+class ChordFinder:
+    def __init__(self) -> None:
+        self.chances = np.full(len(TRIADS), 1 / len(TRIADS))
+        self.heard_at = -inf
+        self.chord: Chord | None = None  # the last that was named
+        self._usual = np.ones(12)  # how much each pitch class has lately been played
+        self._ringing: dict[tuple[Source, int], tuple[float, int]] = {}  # when each key was struck, and its pitch
+        self._top, self._floor = -inf, inf
+        self._struck_at = self._chroma_at = -inf
+        self._news = False
+
+    @property
+    def likely(self) -> np.ndarray:
+        """The chance of each triad in the key that people are playing in."""
+        odds = np.exp(KEY_WEIGHT * (TONES @ np.log(self._usual + 0.01 * self._usual.sum())))
+        return np.asarray(odds / odds.sum())
+
+    def hear(self, heard: Heard, pulse: Pulse | None) -> None:
+        """`pulse` is the person's, at any time near this."""
+        if heard.kind == "damp" and heard.key is not None:
+            self._ringing.pop((heard.source, heard.key), None)
+        elif heard.kind == "chroma":
+            chroma = np.array(heard.chroma)
+            self._pass(heard.time, pulse)
+            self._usual += 0.1 * chroma**2
+            self._weigh(CHROMA * (TONES @ chroma) + CHROMA_BASS * (UNDER @ heard.bass))
+        elif is_struck(heard) and heard.pitch is not None and heard.key is not None:
+            self._strike(heard, round(heard.pitch), heard.key, pulse)
+
+    def change(self, now: float) -> Chord | None:
+        """The chord of the moment, if it is not the one that was last named."""
+        if not self._news or now < self._struck_at + SETTLING:
+            return None
+        self._news, best = False, int(self.chances.argmax())
+        if self.chances[best] < SURE:
+            return None
+        name, classes = self._spelled(best)
+        if self.chord and self.chord.root == classes[0] and set(classes) <= set(self.chord.classes):
+            return None
+        self.chord = Chord(self.heard_at, now, name, classes[0], classes)
+        return self.chord
+
+    def _strike(self, heard: Heard, pitch: int, key: int, pulse: Pulse | None) -> None:
+        gap = min(max(heard.time - self.heard_at, 0), KEY_SECONDS)
+        self._pass(heard.time, pulse)
+        self._top, self._floor = self._top - TOP_FALL * gap, self._floor + FLOOR_RISE * gap
+        nats = (MELODY if pitch >= self._top else INNER) * TONES[:, pitch % 12]
+        if pitch <= min(self._floor, BASS_BELOW):
+            nats = BASS * UNDER[:, pitch % 12]
+        if heard.time > self._struck_at + SETTLING:
+            self._struck_at = heard.time
+            for struck, held in self._ringing.values():
+                nats += RINGING * exp((struck - heard.time) / RINGS_SECONDS) * TONES[:, held % 12]
+        self._top, self._floor = max(self._top, pitch), min(self._floor, pitch)
+        self._ringing[heard.source, key] = heard.time, pitch
+        self._usual[pitch % 12] += 1
+        self._weigh(nats)
+
+    def _pass(self, time: float, pulse: Pulse | None) -> None:
+        """Since the last that was heard, the chord may have changed."""
+        gap = min(max(time - self.heard_at, 0), KEY_SECONDS)
+        stays = exp(-gap * (ANY_TIME if pulse else 1))
+        if pulse:
+            since = (time + EARLY - pulse.time) / pulse.period
+            for beat in range(int((since - gap / pulse.period) // 1) + 1, int(since // 1) + 1):
+                place = (pulse.place + beat) % pulse.bar
+                stays *= 1 - (AT_BAR if place == 0 else AT_HALF if 2 * place == pulse.bar else AT_BEAT)
+        self._usual = self._usual * exp(-gap / KEY_SECONDS) + gap / KEY_SECONDS
+        self.chances = stays * self.chances + (1 - stays) * self.likely
+        self.heard_at = time
+
+    def _weigh(self, nats: np.ndarray) -> None:
+        chances = (self.chances + 1e-6) * np.exp(nats)
+        self.chances, self._news = chances / chances.sum(), True
+
+    def _spelled(self, triad: int) -> tuple[str, tuple[int, ...]]:
+        """With the seventh, the flat fifth or the suspension that is ringing, if nothing else is."""
+        root, third, _ = TRIADS[triad]
+        steps = tuple(sorted({0} | {(pitch - root) % 12 for _, pitch in self._ringing.values()}))
+        if steps not in KINDS:
+            steps = 0, (third - root) % 12, 7
+        return NAMES[root] + KINDS[steps], tuple((root + step) % 12 for step in steps)

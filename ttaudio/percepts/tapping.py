@@ -1,0 +1,58 @@
+"""The cycle that someone is tapping, one stroke at a time, and the beat that it implies."""
+
+from collections import deque
+from math import inf
+
+from ttaudio.hearing.heard import Heard
+from ttaudio.percepts.cycle import LONGEST_REST, Cycle, CycleFinder
+from ttaudio.percepts.stride import STRAIGHT, Line
+
+# Seconds that a new cycle must have lasted: a fill or a slip is no new cycle, least of all while the old one fits.
+EVIDENCE, EVIDENCE_AGAINST_A_FIT = 2.5, 6.0
+FITS = 0.8  # of the latest strokes
+LOST = 0.5  # when no more of them fit than this, the cycle has been given up
+CHORDS = 3  # so many among the latest calls come from a kit or a keyboard, whose beat is plainer than its cycle
+SAME_TEMPO = 0.04
+
+
+class Tapping:
+    def __init__(self) -> None:
+        self.cycle: Cycle | None = None
+        self.line: Line | None = None  # None for even strokes, whose beat may speed up and slow down
+        self._finder = CycleFinder()
+        self._expected: deque[bool] = deque(maxlen=10)
+        self._chords: deque[bool] = deque(maxlen=32)
+        self._time = -inf
+
+    def hear(self, heard: Heard, *, after_chord: bool) -> None:
+        self._chords.append(after_chord)
+        self._expected.append(self.cycle is not None and self.cycle.expects(heard.time))
+        rested, self._time = heard.time - self._time > LONGEST_REST, heard.time
+        if rested:
+            self._chords.clear()
+            self.cycle = self.line = None
+        elif sum(self._chords) >= CHORDS:
+            self.cycle = self.line = None
+            return
+        cycle = self._finder.hear(heard.time, heard.pitch, heard.strength)
+        fit = sum(self._expected) / len(self._expected)
+        if cycle and self.cycle and self.cycle.is_like(cycle):
+            self.cycle = cycle
+        elif cycle and cycle.evidence >= (EVIDENCE_AGAINST_A_FIT if fit >= FITS else EVIDENCE):
+            self.cycle, self.line = cycle, None
+            self._expected.extend([True] * 10)
+        elif fit < LOST:
+            self.cycle = self.line = None
+
+    def agree(self, heard: Line) -> None:
+        """The beat is four of the cycle's steps. It stays where it was, or else near the one `heard` by the filter."""
+        cycle = self.cycle
+        if cycle is None or cycle.is_even:
+            return
+        period = len(STRAIGHT) * cycle.step
+        line = self.line or (heard if abs(heard.period / period - 1) < SAME_TEMPO else Line(cycle.start, period))
+        count = round((self._time - line.time) / line.period)
+        beat = cycle.start + round((line.time + count * line.period - cycle.start) / cycle.step) * cycle.step
+        if self.line is None:
+            count = round((beat - cycle.start) / period)  # so that a bar begins with the cycle
+        self.line = Line(beat - count * period, period)
