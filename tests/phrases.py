@@ -1,6 +1,6 @@
 """Phrases for scripted players."""
 
-from ttaudio.turns.gestures import Note
+from ttaudio.events import Note
 
 SHAPES = {
     "rising": (0, 2, 4, 7),

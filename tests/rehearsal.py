@@ -4,22 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from ttaudio.hearing.ears import Ears, heard_event
+from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Message
-from ttaudio.music.band import Piece
-from ttaudio.music.desk import Desk
+from ttaudio.music.band import Band
 from ttaudio.music.form import Ending
 from ttaudio.settings.library import load_preset
 
 RATE = 48_000
-
-
-class Mute:
-    def play(self, tone):
-        pass
-
-    def damp(self, start, members):
-        pass
 
 
 def midi(notes):
@@ -33,26 +24,32 @@ def midi(notes):
 
 
 class Rehearsal:
-    def __init__(self, preset, *settings, seed=1, learning=True, ending=None, round_trip=0.0, agents=None):
+    """A band and its ears."""
+
+    def __init__(self, preset, *settings, seed=1, ending=None, agents=None, **options):
         preset = load_preset(preset, settings=settings, agents=agents)
-        ending = ending and Ending.before(ending, brief=False)
-        self.piece = Piece(preset, Mute(), rate=RATE, seed=seed, ending=ending, round_trip=round_trip)
-        self.desk = Desk(self.piece, learning=learning)
-        if learning and preset.learning.rehearsed:
-            self.piece.rehearse()
-        self.ears, self.events, self.now = Ears(RATE, preset.people), self.piece.events, 0.0
+        self.band = Band(preset, seed=seed, ending=ending and Ending.before(ending, brief=False), **options)
+        self.desk, self.ears, self._records = self.band.desk, Ears(RATE, preset.people), []
+
+    @property
+    def now(self):
+        return self.band.now
+
+    @property
+    def events(self):
+        self._records += (event.record() for event in self.band.events)
+        self.band.events.clear()
+        return self._records
 
     def play(self, until, notes=()):
-        self.hear(until, self.ears.hear(until, messages=[m for m in midi(notes) if self.now <= m.time < until]))
-        return self
+        return self.hear(until, self.ears.hear(until, messages=[m for m in midi(notes) if self.now <= m.time < until]))
 
     def hear(self, until, heard):
-        self.events += filter(None, map(heard_event, heard))
-        self.piece.advance(until, heard)
-        self.now = until
+        self.band.advance(until, heard)
+        return self
 
-    def control(self, name, value=1.0):
-        getattr(self.desk, name)(self.now, value)
+    def control(self, name, value=1.0, *target):
+        getattr(self.desk, name)(self.now, value, *target)
         return self
 
     def calls(self, start=0.0, end=np.inf, choir=None):

@@ -1,6 +1,6 @@
 """One block of input in; one block of sound and its events out. The only clock is the count of samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
@@ -10,16 +10,20 @@ import numpy as np
 
 from ttaudio.controls import CONTROLS, checked
 from ttaudio.errors import UserError
-from ttaudio.hearing.ears import Ears, heard_event
+from ttaudio.events import Record, Worked
+from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Message
-from ttaudio.music.band import OVERHEARING_LAG, Event, Piece
-from ttaudio.music.desk import Desk
+from ttaudio.music.band import OVERHEARING_LAG, Band, Material
 from ttaudio.music.form import Ending
+from ttaudio.music.memory import Part, assembled
+from ttaudio.music.voicing import Damp, patch_of
 from ttaudio.settings.library import user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, load_venue
 from ttaudio.sound.keyboard import Keyboard
+from ttaudio.sound.sampler import Instrument
 from ttaudio.sound.synthesizer import Synthesizer
+from ttaudio.turns.learner import MakeLearner
 
 SPARE_VOICES = 4  # for agents added while playing
 VOLUME_GLIDE = 0.03
@@ -39,6 +43,9 @@ class Setup:
     venue: Venue = field(default_factory=lambda: load_venue(None))
     patch_folders: tuple[Path, ...] = ()
     stems: bool = False
+    samples: Mapping[str, Instrument] = field(default_factory=dict)  # by choir
+    material: Material = field(default_factory=dict)
+    learner: MakeLearner | None = None  # in place of the preset's
 
 
 class Engine:
@@ -58,20 +65,19 @@ class Engine:
         voice = preset.people.voice
         self._keyboard = Keyboard(self._synthesizer, voice, rate=setup.rate, stem=PEOPLE_STEM) if voice else None
         ending = Ending.before(setup.duration, brief=setup.brief_ending) if setup.duration else None
-        self._piece = Piece(
+        self._band = Band(
             preset,
-            self._synthesizer,
             rate=setup.rate,
             seed=setup.seed,
             ending=ending,
             round_trip=setup.venue.round_trip,
+            learning=setup.learning,
+            learner=setup.learner,
+            material=setup.material,
         )
-        self._desk = Desk(self._piece, learning=setup.learning)
+        self._desk = self._band.desk
         self._volume, self._fade = 0.0, 1.0
         self._last_sample: int | None = None  # known once the last fade has begun
-        self._kept: dict[str, Any] = {}
-        if setup.learning and preset.learning.rehearsed:
-            self._piece.rehearse()
         if memory:
             self._recall(memory)
 
@@ -99,30 +105,31 @@ class Engine:
         messages: Sequence[Message] = (),
         *,
         add: np.ndarray | None = None,
-    ) -> tuple[np.ndarray, list[Event]]:
+    ) -> tuple[np.ndarray, list[Record]]:
         """One block. `speakers` is what the loudspeakers played while the microphone heard; `add` joins the mix.
 
         The sound, of shape (block, channels), is valid until the next call.
         """
-        piece, rate = self._piece, self.setup.rate
+        band, rate = self._band, self.setup.rate
         until = (self.position + self.setup.block) / rate
         heard = self._ears.hear(until, microphone, speakers, messages)
         if messages and self._keyboard:
             self._keyboard.play(messages, self.position)
-        piece.advance(until, heard)
-        ending = piece.form.ending
+        band.advance(until, heard)
+        self._pass_on_sounds()
+        ending = band.conductor.form.ending
         if ending and self._last_sample is None and until > ending.fade_from:
             self._close_between(max(self.position, ceil(ending.fade_from * rate)), round(ending.end * rate))
         sound = self._synthesizer.render(add)
         if self._own_mix:
-            piece.overhear(self._own_mix.hear(self._synthesizer.dry))
+            band.overhear(self._own_mix.hear(self._synthesizer.dry))
         self.position += self.setup.block
-        if not (heard or piece.events):
+        if not band.events:
             return sound, []
-        events = sorted([*filter(None, map(heard_event, heard)), *piece.events], key=lambda event: event["known_at"])
-        piece.events.clear()
-        if any(event["type"] == "join" and event["human"] for event in events):
-            piece.manner.keep_only(self._ears.members)
+        events = sorted((event.record() for event in band.events), key=lambda event: event["known_at"])
+        band.events.clear()
+        if any(event["type"] == "call" and event["human"] for event in events):
+            band.keep_only(self._ears.members)
         return sound, events
 
     def control(self, name: str, value: float | None = None) -> None:
@@ -140,16 +147,19 @@ class Engine:
         else:
             getattr(self._desk, name)(self.now, value)
         if name == "panic":
+            self._pass_on_sounds()
             self._synthesizer.hush()
         if name not in before:
-            self._piece.emit("control", self.now, name=name, value=value if CONTROLS[name].kind == "agent" else None)
+            self._band.events.append(
+                Worked(self.now, self.now, name, value if CONTROLS[name].kind == "agent" else None)
+            )
         for changed, value in self._values().items():
             if value != before[changed]:
-                self._piece.emit("control", self.now, name=changed, value=value)
+                self._band.events.append(Worked(self.now, self.now, changed, value))
 
     def sync(self, *, beat: float, time: float, tempo: float) -> None:
         """An outside clock is at `beat`, counted from a bar line, at this time on the stream's clock."""
-        self._piece.clock.sync(beat, time, checked("tempo", tempo) or 0)
+        self._band.clock.sync(beat, time, checked("tempo", tempo) or 0)
 
     def sent(self, message: Message) -> None:
         """Our own MIDI out, so that a synth's echo of it is not taken for a person."""
@@ -168,18 +178,37 @@ class Engine:
 
     def state(self) -> dict[str, Any]:
         heard = {"level": self._ears.level, "pitch": self._ears.pitch}
-        return {"time": self.now, "controls": self._values(), "input": heard, **self._desk.state()}
+        return {
+            "time": self.now,
+            "controls": self._values(),
+            "input": heard,
+            "players": self._ears.players,
+            **self._desk.state(),
+        }
+
+    def relay(self, port: str, fields: dict[str, Any]) -> None:
+        """What was heard elsewhere, such as through a browser's microphone."""
+        self._ears.relay(port, fields)
 
     def memory(self) -> dict[str, Any]:
         """Everything learned. What a recalled memory held for other presets is kept."""
-        piece = self._piece
-        agents = {name: line.agent.memory() for choir in piece.choirs for name, line in choir.lines.items()}
-        kept = self._kept.get("agents", {})
-        agents = kept | {name: kept.get(name, {}) | learned for name, learned in agents.items()}
-        return self._kept | piece.manner.memory() | {"agents": agents, "people": self._ears.memory()}
+        return assembled(self.memory_parts())
+
+    def memory_parts(self) -> Iterator[Part]:
+        """The same, in pieces that are each quick to make. Blocks may be played between them."""
+        yield from self._band.memory.parts()
+        yield ("people",), self._ears.memory()
 
     def close(self) -> None:
         self._synthesizer.close()
+
+    def _pass_on_sounds(self) -> None:
+        for sound in self._band.voicing.sounds:
+            if isinstance(sound, Damp):
+                self._synthesizer.damp(*sound)
+            else:
+                self._synthesizer.play(sound)
+        self._band.voicing.sounds.clear()
 
     def _values(self) -> dict[str, float]:
         own = {"volume": self._volume, "input_mute": float(self._ears.muted), "sensitivity": self._ears.sensitivity}
@@ -191,22 +220,18 @@ class Engine:
 
     def _recall(self, memory: dict[str, Any]) -> None:
         try:
-            self._ears.recall(memory["people"])
-            self._piece.manner.recall(memory)
-            for choir in self._piece.choirs:
-                for name, line in choir.lines.items():
-                    if name in memory["agents"]:
-                        line.agent.recall(memory["agents"][name])
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            self._ears.recall(memory["people"], known=[*memory.get("pauses", {}), *memory.get("partners", {})])
+            self._band.memory.recall(memory)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
             self.close()
             raise UserError(f"The memory is damaged ({error!r:.80}). Move it away to start afresh.") from error
-        self._kept = memory
 
 
 def _synthesizer(preset: Preset, setup: Setup) -> Synthesizer:
-    voices = {next(iter(preset.choirs.values())).patch: SPARE_VOICES}
-    for choir in preset.choirs.values():
-        voices[choir.patch] = voices.get(choir.patch, 0) + choir.agents
+    voices: dict[str, int] = {}
+    for name, choir in preset.choirs.items():
+        patch = patch_of(name, choir)
+        voices[patch] = voices.get(patch, 0 if voices else SPARE_VOICES) + choir.agents
     if voice := preset.people.voice:
         voices[voice] = voices.get(voice, 0) + Keyboard.VOICES
     stems = dict.fromkeys([*preset.choirs, *([PEOPLE_STEM] if voice else [])])
@@ -220,4 +245,5 @@ def _synthesizer(preset: Preset, setup: Setup) -> Synthesizer:
         seed=setup.seed,
         patch_folders=(user_folder("patches"), *setup.patch_folders),
         stems=list(stems) if setup.stems else (),
+        samples=setup.samples,
     )

@@ -172,13 +172,14 @@ class Grounded(Event):
 
 @dataclass(frozen=True, slots=True)
 class Worked(Event):
-    """A control was worked."""
+    """A control was worked. `outcome` says what it did, or why it did nothing, where that is not plain."""
 
     type = "control"
     osc = "name", "value", "target"
     name: str
     value: float | None
     target: str | None = None
+    outcome: str | None = None
 
 
 EVENTS: dict[str, type[Event]] = {

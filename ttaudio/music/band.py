@@ -1,96 +1,108 @@
-"""A preset being played: what is heard, beats and steps, taken strictly in order of time."""
+"""A preset being played, without sound: what is heard, beats and steps go in strictly in order of time, as events."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from math import ceil
-from typing import Any
+from math import ceil, cos, tau
 
+from ttaudio.agents.agent import Agent
+from ttaudio.agents.manners import manner_of
+from ttaudio.agents.moment import Moment, Wish
+from ttaudio.events import Beat, Call, Event, Join, Leave, Note, Release, Reply
+from ttaudio.hearing.ears import event_of
 from ttaudio.hearing.heard import Heard
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
-from ttaudio.music.company import Company
-from ttaudio.music.conversation import Conversation
-from ttaudio.music.form import Ending, Form
-from ttaudio.music.harmony import Harmony
-from ttaudio.music.interlock import Interlock
-from ttaudio.music.manner import OWN, Manner
+from ttaudio.music.conductor import Conductor
+from ttaudio.music.desk import Desk
+from ttaudio.music.form import Ending
+from ttaudio.music.memory import Memory
+from ttaudio.music.partners import Partners
 from ttaudio.music.singer import Singer
-from ttaudio.music.voicing import Voicing
-from ttaudio.percepts.beat import CONFIDENT, BeatFollower
-from ttaudio.percepts.key import KeyFinder
+from ttaudio.music.timekeeper import Timekeeper
+from ttaudio.music.voicing import Voiced, Voicing
+from ttaudio.percepts.figure import Figure, Sung, figures_in
+from ttaudio.percepts.melody import Melody
+from ttaudio.percepts.people import LULL, People
+from ttaudio.percepts.playing import Playing
 from ttaudio.settings.preset import Preset
-from ttaudio.sound.synthesizer import Synthesizer
-from ttaudio.turns.agent import Sound
-from ttaudio.turns.group import PLAIN
+from ttaudio.turns.group import Group
+from ttaudio.turns.learner import MakeLearner
+from ttaudio.turns.taker import Sound, Step
 
-Event = dict[str, Any]
-MANNERS: dict[str, type[Manner]] = {"join": Manner, "converse": Conversation, "interlock": Interlock}
-ENTRIES = 6  # a choir comes or goes over about this many beats, or one member a beat
+GRACE = 1.5  # seconds that a person with a place among the agents is given to begin
 ORDER_RATE = 0.05
 OVERHEARING_LAG = 0.05  # seconds; longer than a block, so that what the agents hear does not depend on its size
 OVERHEARD_KEPT = 32
 
+Material = Mapping[str, Sequence[Sequence[Note]]]  # for each choir, the takes that it learns from beforehand
 
-class Piece:
+
+class Band:
     def __init__(
         self,
         preset: Preset,
-        synthesizer: Synthesizer,
         *,
-        rate: int,
-        seed: int,
-        ending: Ending | None,
-        round_trip: float,
+        rate: int = 48_000,
+        seed: int = 0,
+        ending: Ending | None = None,
+        round_trip: float = 0.0,
+        learning: bool = True,
+        learner: MakeLearner | None = None,
+        material: Material | None = None,
     ) -> None:
-        self.preset, self._rate, self._round_trip = preset, rate, round_trip
-        self.events: list[Event] = []
-        self.clock = Clock(preset.clock.tempo, preset.clock.bar)
-        self.harmony = Harmony(preset.harmony)
-        self.form = Form(preset.sections, ending)
-        self.company = Company()
-        self.voicing = Voicing(synthesizer, self.clock, self.harmony, self.form, rate=rate, events=self.events)
+        self._rate, self._round_trip = rate, round_trip
+        self.now = 0.0
+        self.events: list[Event] = []  # whoever runs the band takes them from here, and `voicing.sounds` likewise
+        self.clock = Clock(preset.clock.tempo, preset.clock.groups)
+        self.people, self.playing, self.partners = People(), Playing(), Partners(seed)
+        self.timekeeper = Timekeeper(self.clock, self.people, self.playing, following=preset.clock.follow)
+        self.conductor = Conductor(preset, self.clock, self.people, ending, self.events)
+        self.voicing = Voicing(self.clock, self.conductor, rate=rate, events=self.events)
         self.choirs: list[Choir] = []
-        kind = MANNERS[preset.people.manner]
-        for name, settings in preset.choirs.items():
-            grace = ceil(kind.grace * preset.clock.tempo / 60 * settings.steps)
-            self.choirs.append(Choir(name, settings, preset.learning, first=len(self.singers), seed=seed, grace=grace))
-        self._key, self._follower = KeyFinder(), BeatFollower()
-        self.manner = kind(self.choirs[0], self.clock, self._key, preset.people)
-        self.following = preset.clock.follow
-        self.paused = False
-        self.first_beat = 0  # a count-in lasts until this one
+        for name in preset.choirs:
+            self.choirs.append(self._choir(name, seed, learner, (material or {}).get(name, ())))
         self.order = 0.0  # the recent share of solos among sounding steps
         self._sounding_steps = 0
+        self._sang = 0.0  # when agents who wait for people last had the chance
+        self._background = False
         self._overheard: list[Heard] = []
         self._next = 0.0
-        self._begin_section(0.0)
-        self._move_members(0.0, at_once=True)
+        self.memory, self.desk = Memory(self), Desk(self)
+        self.learning = learning
+        self.conductor.begin(self.choirs)
+        if learning and preset.learning.rehearsed:
+            for choir in self.choirs:
+                choir.rehearse()
         self.reschedule()
+
+    @property
+    def preset(self) -> Preset:
+        return self.conductor.preset
 
     @property
     def singers(self) -> list[Singer]:
         return [singer for choir in self.choirs for singer in choir.singers]
 
-    def rehearse(self) -> None:
-        for choir in self.choirs:
-            choir.rehearse(self.harmony)
-        for line in self.choirs[0].lines.values():
-            self.manner.rehearse(line.agent)
+    @property
+    def learning(self) -> bool:
+        return self.choirs[0].group.learning
 
-    def advance(self, until: float, heard: Iterable[Heard]) -> None:
+    @learning.setter
+    def learning(self, learning: bool) -> None:
+        for choir in self.choirs:
+            choir.group.learning = choir.moment.learning = learning
+
+    def advance(self, until: float, heard: Iterable[Heard] = ()) -> None:
         for one in heard:
             self._run(one.known_at)
             self._hear(one)
         self._run(until)
+        self.now = until
 
     def overhear(self, mix: Iterable[Heard]) -> None:
         """What the detectors heard in the agents' own dry sound."""
-        self._overheard += mix
+        self._overheard += (heard for heard in mix if heard.kind in ("onset", "call"))
         del self._overheard[:-OVERHEARD_KEPT]
-
-    def emit(self, kind: str, time: float, known_at: float | None = None, **fields: Any) -> None:
-        known_at = time if known_at is None else known_at
-        self.events.append({"type": kind, "time": round(time, 6), "known_at": round(known_at, 6), **fields})
 
     def reschedule(self, renumbered_at: float | None = None) -> None:
         """The clock has changed. If its beats were renumbered, each choir finds its next step after that time."""
@@ -100,9 +112,36 @@ class Piece:
             self._schedule(choir)
         self._next = 0.0
 
+    def keep_only(self, members: Collection[str]) -> None:
+        """The ears no longer know anybody else."""
+        self.people.keep_only(members.__contains__)
+        self.partners.keep_only(members.__contains__)
+
+    def forget(self) -> None:
+        self.people.forget()
+        self.playing.forget()
+        self.partners.keep_only(lambda _: False)
+        self.memory.forget()
+        for choir in self.choirs:
+            for line in choir.lines.values():
+                line.agent.forget()
+
+    def _choir(self, name: str, seed: int, learner: MakeLearner | None, takes: Sequence[Sequence[Note]]) -> Choir:
+        preset, settings = self.preset, self.preset.choirs[name]
+        grace = ceil(GRACE * preset.clock.tempo / 60 * settings.steps)
+        return Choir(
+            Moment(name, settings, self.people, self.playing, Melody()),
+            Group(preset.learning, reflex=settings.reflex, seed=seed, grace=grace, learner=learner),
+            self.conductor.harmony_for(name),
+            manner_of(preset, name),
+            first=len(self.singers),
+            seed=seed,
+            given=figures_in(takes),
+        )
+
     def _run(self, until: float) -> None:
         while self._next < until:
-            choir = min(self.choirs, key=lambda choir: choir.time)
+            choir = min(self.choirs, key=_due)
             notice = self._on_sample(self.clock.next_notice)
             self._next = min(choir.time, notice)
             if self._next >= until:
@@ -113,108 +152,169 @@ class Piece:
                 self._step(choir)
                 choir.index, choir.step = choir.index + 1, choir.step + 1
                 self._schedule(choir)
-            for event in self.manner.events:
-                self.emit(event.pop("type"), self._next, **event)
-            self.manner.events.clear()
 
     def _on_sample(self, time: float) -> float:
         return round(time * self._rate) / self._rate
 
     def _schedule(self, choir: Choir) -> None:
-        late = self.manner.lateness(choir)
-        if late is None:
-            late = self.preset.clock.swing if choir.index % 2 and choir.settings.steps > 1 else 0.0
-        time = self._on_sample(self.clock.time_of((choir.index + late) / choir.settings.steps))
-        choir.time = max(time, self._next)
+        steps = choir.settings.steps
+        late = self.preset.clock.swing if choir.index % 2 and steps > 1 else 0.0
+        choir.time = self.clock.time_of((choir.index + late) / steps)
+        if choir.manner.forecast and choir.agents:
+            moment = self._moment(choir)
+            choir.time = min(agent.forecast.timing(moment) for agent in choir.agents if agent.forecast)
+        choir.time = max(self._on_sample(choir.time), self._next)
 
-    def _hear(self, heard: Heard) -> None:
-        now = heard.known_at
-        if heard.kind != "release" and self.manner.gives_way and not self.manner.background:
-            self.voicing.cut(now, self.singers)
-        # People play to what they hear, which is late; a microphone adds the way back.
-        delay = self._round_trip * (1 if heard.source.kind == "audio" else 0.5)
-        heard = replace(heard, time=heard.time - delay) if delay else heard
-        if self.following:
-            self._follower.hear(heard)
-        if heard.kind != "release" and heard.pitch is not None:
-            self._key.hear(heard.pitch)
-            if self.preset.harmony.follow:
-                self.harmony.follow(self._key)
-        if heard.kind == "call":
-            if self.company.hear(heard.member, now, heard.pitch):
-                self.emit("join", now, member=heard.member, human=True)
-            for choir in self.choirs:
-                self._reflect(choir, now)
-                choir.group.meet(choir.step, heard.member)
-        self.manner.free = self.following and not self.clock.synced(now)
-        self.manner.hear(heard)
+    def _moment(self, choir: Choir) -> Moment:
+        moment, clock = choir.moment, self.clock
+        moment.time, moment.index, moment.step = choir.time, choir.index, clock.period / choir.settings.steps
+        moment.beat, moment.bar = (choir.beat - clock.beat + clock.place) % clock.bar, clock.bar
+        moment.free = self.timekeeper.free(choir.time)
+        moment.density = self.voicing.density * self.conductor.form.density(choir.time)
+        return moment
 
     def _beat(self, now: float) -> None:
         clock = self.clock
-        pulse = self._follower.pulse(now) if self.following and not clock.synced(now) else None
-        followed = bool(pulse and pulse.confidence >= CONFIDENT and self.company) and not self.manner.keeps_time
-        if pulse and followed:
-            clock.follow(pulse.time, pulse.period)
-        clock.set_speed(self.form.speed(now), held=followed or self.manner.keeps_time)
         expected = clock.beat + 1
+        self.conductor.set_speed(now, held=self.timekeeper.steer(now))
         clock.advance()
-        bar = clock.beat % clock.bar == 0
-        self.emit("beat", self._on_sample(clock.time), now, number=clock.beat, tempo=round(clock.playing, 3), bar=bar)
-        if clock.beat < self.first_beat:
-            self.voicing.click(self.choirs[0], accent=bar)
-        waiting = self.paused or self.manner.in_play(now) or self.form.closing(now) > 0
-        if self.form.advance(clock.period, bar=bar, waiting=waiting):
-            self._begin_section(now)
-        if self.form.closing(now) > 0.25:
-            self.harmony.root = 0
-        elif bar and not self.paused:
-            self.harmony.next_bar()
-        for person in self.company.departures(now):
-            self.emit("leave", now, member=person, human=True)
-        self._move_members(now)
+        self.events.append(Beat(self._on_sample(clock.time), now, clock.beat, clock.playing, clock.place == 0))
+        if clock.beat < self.conductor.first_beat:
+            self.voicing.click(self.choirs[0], accent=clock.place == 0)
+        self.events += (Leave(now, now, person, True) for person in self.people.departures(now))
+        forecasts = (agent.forecast for choir in self.choirs if choir.manner.forecast for agent in choir.agents)
+        self.conductor.beat(now, engaged=any(forecast.engaged(now) for forecast in forecasts if forecast))
+        answering = tuple(choir.name for choir in self.choirs if choir.manner.answers)
+        for choir in self.choirs:
+            choir.moment.answering = answering
+        self._next = now
         self.reschedule(None if clock.beat == expected else now)
         self._next = now
 
-    def _begin_section(self, now: float) -> None:
-        section = self.form.section
-        self.harmony.transpose = section.transpose
+    def _hear(self, heard: Heard) -> None:
+        now = heard.known_at
+        if event := event_of(heard):
+            self.events.append(event)
+        # People play to what they hear, which is late; a microphone adds the way back.
+        if delay := self._round_trip * (1 if heard.source.kind == "audio" else 0.5):
+            heard = replace(heard, time=heard.time - delay)
+            event = event_of(heard)
+        self.events += self.playing.hear(heard, learning=self.learning)
+        phrase = self._perceive(heard, event)
         for choir in self.choirs:
-            if choir.name in section.forget and choir.group.learning:
-                for line in choir.lines.values():
-                    line.agent.forget_turns()
-        if section.name:
-            self.emit("section", now, name=section.name)
+            if heard.kind == "call" and heard.visit and choir.manner.places:
+                self._reflect(choir, now)
+                choir.tell(Step(choir.step, [Sound(heard.member)], human=True))
+            if isinstance(event, Call | Note | Release) and choir.manner.forecast:
+                choir.tell(event)
+            if phrase and choir.sings_figures:
+                choir.tell(phrase)
+        if self.timekeeper.hear(now) or heard.kind in ("release", "note"):
+            self._next = now
+            self.reschedule()
 
-    def _move_members(self, now: float, *, at_once: bool = False) -> None:
+    def _perceive(self, heard: Heard, event: Event | None) -> Figure | None:
+        """Returns the person's phrase, if this has lengthened it."""
+        now, people = heard.known_at, self.people
+        if heard.kind in ("call", "note") and heard.visit and people.arrive(heard.member):
+            self.events.append(Join(now, now, heard.member, True))
+        if heard.kind in ("onset", "call"):
+            people.begin(heard)
+            self._give_way(now)
+            if heard.pitch is not None:
+                people.key.hear(heard.pitch)
+                self.conductor.hear_key()
+        if heard.kind == "call":
+            on_step = cos(tau * self.clock.beat_at(heard.time) * self.choirs[0].settings.steps)
+            people.last = people[heard.member]
+            people.last.hear_call(heard, on_step, learning=self.learning)
+        elif heard.kind == "release":
+            people.release(heard)
+        elif isinstance(event, Note):
+            people.played = now if heard.musical else people.played
+            return people[heard.member].hear_note(event, musical=heard.musical)
+        return None
+
+    def _give_way(self, now: float) -> None:
         for choir in self.choirs:
-            wanted = {"always": True, "visited": bool(self.company), "alone": not self.company}[choir.settings.company]
-            share = self.form.section.present.get(choir.name, 1.0) * wanted
-            for singer in choir.fill(share, ceil(len(choir.singers) / (1 if at_once else ENTRIES))):
-                self.emit("join" if singer.present else "leave", now, member=singer.name, human=False)
+            if choir.manner.gives_way and not self._heedless(choir, now):
+                self.voicing.cut(now, choir.singers)
+                choir.moment.melody.interrupt()
+                if choir.group.opens > choir.step:
+                    choir.group.free()
+
+    def _heedless(self, choir: Choir, now: float) -> bool:
+        """Patience runs out when there has been neither a lull nor a chance to sing, and returns with a lull."""
+        people, patience = self.people, self.preset.people.patience
+        if people.silence(now) > LULL:
+            self._background = False
+        elif not self._background:
+            self._background = now > max(people.din_since, self._sang) + patience
+        return self._background and not (choir.manner.patient and now < people.played + patience)
 
     def _reflect(self, choir: Choir, now: float) -> None:
         """The agents learn from their last step as late as they can, when all of it has been heard."""
-        if self.preset.learning.identification == "acoustic":
-            known = [heard for heard in self._overheard if heard.known_at <= now - OVERHEARING_LAG]
-            choir.group.hear(choir.overheard(known))
-        else:
-            choir.group.hear()
+        acoustic = self.preset.learning.identification == "acoustic"
+        choir.reflect([one for one in self._overheard if one.known_at <= now - OVERHEARING_LAG] if acoustic else None)
 
     def _step(self, choir: Choir) -> None:
-        now, group, manner = choir.time, choir.group, self.manner
-        manner.endure(now, unhindered=self.paused)
-        if self.paused or choir.beat < self.first_beat or self.form.over(now):
+        now, group, people = choir.time, choir.group, self.people
+        if self.conductor.silences(choir):
+            self._sang = now
             return
-        moment = PLAIN if manner.background else manner.moment(choir)
-        if moment is None or (choir.step < group.opens and not group.settings.learns_when_held):
+        choir.join_in(people.playing_on(now))
+        heedless = choir.manner.reflex and self._heedless(choir, now)
+        if choir.manner.reflex and not heedless and (people.sounding or now < people.released + choir.manner.breath):
+            if people.sounding and choir.manner.breath:
+                group.hold(choir.step + 1 + min(choir.settings.reflex, ceil(choir.settings.steps)))
+            return
+        if choir.step < group.opens and not group.settings.learns_when_held:
             return
         self._reflect(choir, now)
-        lines = [choir.lines[agent.name] for agent in group.decide(choir.step, moment)]
-        sounds: list[Sound] = []
-        if lines:
-            sounds = self.voicing.sing(choir, lines, OWN if manner.background else manner.material(choir))
-            manner.endure(now, unhindered=True)
-            self._sounding_steps += 1
-            self.order += max(ORDER_RATE, 1 / self._sounding_steps) * ((len(lines) == 1) - self.order)
+        moment = self._moment(choir)
+        choir.tune()
+        callers = [agent for agent in choir.agents if agent.decide(choir.step, moment, heedless)]
+        sounds = self._sing(choir, callers, heedless) if callers else []
         choir.decided_at = now
-        group.sound(sounds)
+        group.sound(choir.step, sounds)
+
+    def _sing(self, choir: Choir, callers: list[Agent], heedless: bool) -> list[Sound]:
+        now = choir.time
+        if person := callers[0].outlook.answers:
+            choir.moment.melody.interrupt(replying=True)
+            if choir.name == choir.moment.answering[0]:
+                person.way = "answer"
+                if self.preset.people.partner:
+                    self.events += self.partners.respond(person, now, learning=self.learning)
+                self.events.append(Reply(now, now, person.name, person.way))
+        wishes = [agent.wish(choir.moment, heedless) for agent in callers]
+        sung = [
+            self.voicing.sing(choir, choir.lines[agent.name], wish, len(callers))
+            for agent, wish in zip(callers, wishes, strict=True)
+        ]
+        self._carry(choir, sung, wishes[0])
+        self._sang = now if choir.manner.reflex else self._sang
+        self._sounding_steps += 1
+        self.order += max(ORDER_RATE, 1 / self._sounding_steps) * ((len(callers) == 1) - self.order)
+        return [
+            Sound(agent.name, call.pitch, agent.turns.place, steps - choir.settings.reflex)
+            for agent, (call, steps) in zip(callers, sung, strict=True)
+        ]
+
+    def _carry(self, choir: Choir, sung: list[Voiced], wish: Wish) -> None:
+        """A step's calls reach every choir, and so does any figure that they complete."""
+        (call, steps), melody, figure = sung[0], choir.moment.melody, None
+        if len(sung) > 1 and not melody.replying:
+            melody.interrupt()
+        elif choir.sings_figures or choir.manner.answers:
+            note = Sung(call.pitch or 0, steps * choir.moment.step, call.strength)
+            figure = melody.hear(call.time, call.member, note, wish.figure, in_run=wish.in_run)
+        for listeners in self.choirs:
+            if listeners.manner.forecast:
+                listeners.tell(call)
+            if figure and listeners.sings_figures and (listeners is choir or figure.kind != "agent"):
+                listeners.tell(figure)
+
+
+def _due(choir: Choir) -> float:
+    return choir.time

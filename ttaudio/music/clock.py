@@ -13,8 +13,9 @@ SYNC_TIMEOUT = 1.0
 
 
 class Clock:
-    def __init__(self, tempo: float, bar: int) -> None:
-        self.tempo, self.bar = tempo, bar
+    def __init__(self, tempo: float, groups: tuple[int, ...]) -> None:
+        self.tempo, self.groups, self.bar = tempo, groups, sum(groups)
+        self._downbeat = 0  # a beat that begins a bar
         self._speed = 1.0  # the form's multiple of the tempo
         self.beat, self.time = -1, 0.0  # the last beat announced
         self._before = self._after = 60 / tempo  # the lengths of the beats either side of it
@@ -26,6 +27,11 @@ class Clock:
     @property
     def period(self) -> float:
         return self._after
+
+    @property
+    def place(self) -> int:
+        """Of the last beat announced, in its bar, from 0."""
+        return (self.beat - self._downbeat) % self.bar
 
     @property
     def playing(self) -> float:
@@ -45,15 +51,20 @@ class Clock:
     def synced(self, now: float) -> bool:
         return self._outside is not None and now - self._outside[1] < SYNC_TIMEOUT + 60 / self.tempo
 
-    def set_speed(self, speed: float, *, held: bool) -> None:
+    def set_metre(self, groups: tuple[int, ...]) -> None:
+        """The last beat announced begins the first such bar."""
+        self.groups, self.bar, self._downbeat = groups, sum(groups), self.beat
+
+    def set_speed(self, speed: float, *, held: bool, at_once: bool = False) -> None:
         """A tempo that a person or another clock holds is not the form's to bend."""
-        self._speed = (
-            1.0 if held or self.synced(self.time) else self._speed + min(max(speed - self._speed, -BEND), BEND)
-        )
+        if held or self.synced(self.time):
+            self._speed = 1.0
+        else:
+            self._speed = speed if at_once else self._speed + min(max(speed - self._speed, -BEND), BEND)
 
     def restart(self, now: float) -> None:
         """The next beat is announced now, and begins a bar."""
-        self.beat += -(self.beat + 1) % self.bar
+        self.beat += -(self.place + 1) % self.bar
         self._before = self._after = 60 / self.playing
         self.time = now + NOTICE - self._after
 
@@ -64,7 +75,7 @@ class Clock:
         if self._outside and self.synced(self.time):
             beat, time = self._outside
             there = beat + (self.time - time) * self.tempo / 60
-            self.beat += (round(there) - self.beat) % self.bar
+            self.beat += (round(there) - self.place) % self.bar
             self._after = (round(there) + 1 - there) * 60 / self.tempo
         elif self._aim:
             time, spacing = self._aim

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from random import Random
 
+from ttaudio.agents.agent import Agent
 from ttaudio.music.harmony import Harmony
-from ttaudio.turns.agent import Agent
 
 BASS = 55  # below this, a line takes the chord's root if it can reach it
 RESOLVE = 0.6  # chance that a note outside the chord returns to it at the next call
@@ -22,7 +22,7 @@ class Line:
     _choices: list[tuple[float, bool]] = field(default_factory=list)
     _note: tuple[float, bool] = (0, False)
 
-    def pitch(self, harmony: Harmony, wander: float, rng: Random) -> float:
+    def pitch(self, harmony: Harmony, register: tuple[float, float], wander: float, rng: Random) -> float:
         """A line keeps its note until it wanders, so the round is a tune that changes a note at a time."""
         notes = harmony.notes()
         if notes is not self._harmony:
@@ -43,6 +43,7 @@ class Singer:
     number: int  # from 0, across all choirs
     place: tuple[float, float]
     length: int
+    home: float
     lines: list[Line] = field(default_factory=list)
     present: bool = False
     pitch: float = 0.0  # of its last call
@@ -50,4 +51,4 @@ class Singer:
 
     @property
     def muted(self) -> bool:
-        return self.lines[0].agent.muted
+        return self.lines[0].agent.turns.muted

@@ -1,110 +1,129 @@
-"""Once agents have decided to call: each call's pitch, length and strength, sent to the synthesizer and the log."""
+"""Once agents have decided to call: each call's pitch, length and strength, as a tone and as an event."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from math import ceil
-from typing import Any
+from typing import NamedTuple
 
+from ttaudio.agents.moment import Wish
+from ttaudio.events import Call, Event, Release
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
-from ttaudio.music.form import Form
-from ttaudio.music.harmony import Harmony
-from ttaudio.music.manner import Material
+from ttaudio.music.conductor import Conductor
+from ttaudio.music.metre import fitted
 from ttaudio.music.singer import Line, Singer
-from ttaudio.sound.synthesizer import Synthesizer
+from ttaudio.settings import preset
+from ttaudio.sound.sampler import PREFIX
 from ttaudio.sound.tone import Tone
-from ttaudio.turns.agent import Sound
 
-BAR, BEAT, HALF_BEAT, OFF_BEAT = 0.8, 0.35, -0.15, -0.45  # weights of the accent
+BAR, GROUP, BEAT, HALF_BEAT, OFF_BEAT = 0.8, 0.6, 0.35, -0.15, -0.45  # weights of the accent
 UNEVENNESS = 0.06
 CLASH_SOFTENING = 0.25  # a crowd calling at once should not jump out
+JOINING_STRENGTH = 0.65  # a choir that joins a person unasked does so quietly
 LONGEST_CALL = 20.0
 CLICK_PITCH = 84
 
 
+class Damp(NamedTuple):
+    """These members' calls give way, and their ringing with them."""
+
+    start: int
+    members: tuple[str, ...]
+
+
+class Voiced(NamedTuple):
+    call: Call
+    steps: int  # until the choir's next call
+
+
+def patch_of(name: str, choir: preset.Choir) -> str:
+    return PREFIX + name if choir.samples else choir.patch
+
+
 class Voicing:
-    def __init__(
-        self, synthesizer: Synthesizer, clock: Clock, harmony: Harmony, form: Form, *, rate: int, events: list[Any]
-    ) -> None:
-        self._synthesizer, self._clock, self._harmony, self._form = synthesizer, clock, harmony, form
-        self._rate, self._events = rate, events
+    def __init__(self, clock: Clock, conductor: Conductor, *, rate: int, events: list[Event]) -> None:
+        self._clock, self._conductor, self._rate, self._events = clock, conductor, rate, events
+        self.sounds: list[Tone | Damp] = []  # for a synthesizer, in the order in which they were decided
         self.density = 1.0
 
-    def sing(self, choir: Choir, lines: list[Line], material: Material) -> list[Sound]:
-        return [self._call(choir, line, material, len(lines)) for line in lines]
-
     def cut(self, now: float, singers: Iterable[Singer]) -> None:
-        """These singers' calls give way, and their ringing with them."""
         singers = [singer for singer in singers if singer.sounding_until]
         if singers:
-            self._synthesizer.damp(ceil(now * self._rate), [singer.name for singer in singers])
+            self.sounds.append(Damp(ceil(now * self._rate), tuple(singer.name for singer in singers)))
         for singer in singers:
             if singer.sounding_until > now:
-                time = round(now, 6)
-                self._events.append({"type": "release", "time": time, "known_at": time, "member": singer.name})
+                self._events.append(Release(now, now, singer.name))
             singer.sounding_until = 0.0
 
     def click(self, choir: Choir, *, accent: bool) -> None:
         """One beat of a count-in."""
-        pitch = self._harmony.home % 12 + CLICK_PITCH - (0 if accent else 12)
-        start = round(self._clock.time * self._rate)
-        self._synthesizer.play(
-            Tone(start, "count-in", 0, choir.settings.patch, pitch, 0.08, 0.7, (0, 0), 0, choir.name)
-        )
+        pitch = choir.harmony.home % 12 + CLICK_PITCH - (0 if accent else 12)
+        start, patch = round(self._clock.time * self._rate), patch_of(choir.name, choir.settings)
+        self.sounds.append(Tone(start, "count-in", 0, patch, pitch, 0.08, 0.7, (0, 0), 0, choir.name))
 
-    def _call(self, choir: Choir, line: Line, material: Material, callers: int) -> Sound:
-        settings, singer, rng, now = choir.settings, line.singer, choir.rng, choir.time
-        ring = self._form.ring(now)
-        pitch = None if choir.by_pitch else material.pitch
+    def sing(self, choir: Choir, line: Line, wish: Wish, callers: int) -> Voiced:
+        settings, singer, now = choir.settings, line.singer, choir.time
+        ring = self._conductor.form.ring(now)
+        pitch = None if choir.by_pitch else wish.pitch
         if pitch is None:
-            pitch = line.pitch(self._harmony, settings.wander, rng)
-            if ring and not choir.by_pitch:
-                pitch = self._harmony.nearest(pitch, in_chord=True)
-        if material.steps is None:
-            length: float = singer.length * (2 if rng.random() < settings.rests else 1)
-            density = self.density * self._form.density(now)
-            gap = max(1, int((length + settings.reflex) / density + rng.random()))
-            length *= gap / (length + settings.reflex)
-        else:
-            length = gap = material.steps
-        held = max(length, singer.length if material.steps == 1 else 0) * self._clock.period / settings.steps
+            pitch = line.pitch(choir.harmony, settings.pitches, settings.wander, choir.rng)
+        if ring and not choir.by_pitch and (wish.pitch is None or (wish.in_run and not choir.manner.answers)):
+            pitch = choir.harmony.nearest(pitch, in_chord=True)
+        length, gap = self._own_length(choir, singer) if wish.steps is None else (wish.steps, wish.steps)
+        held = max(length, min(singer.length, 4) if wish.steps == 1 else 0) * choir.moment.step
         duration = min(max(held * settings.sustain, ring), LONGEST_CALL)
-        strength = self._strength(choir) if material.strength is None else material.strength
+        strength = self._strength(choir) if wish.strength is None else wish.strength
+        strength *= JOINING_STRENGTH if choir.joining else 1
         strength = min(max(strength / callers**CLASH_SOFTENING, 0.05), 1.0)
-        self._synthesizer.play(
-            Tone(
-                round(now * self._rate),
-                singer.name,
-                singer.number,
-                settings.patch,
-                pitch,
-                duration,
-                strength,
-                singer.place,
-                settings.level,
-                choir.name,
+        origin, via = wish.figure.origin if wish.figure else None, wish.via
+        call = Call(
+            now,
+            now,
+            singer.name,
+            False,
+            pitch,
+            strength,
+            None,
+            duration,
+            singer.number + 1,
+            choir.name,
+            callers > 1,
+            origin,
+            via,
+        )
+        if not choir.muted:
+            start, patch = round(now * self._rate), patch_of(choir.name, settings)
+            self.sounds.append(
+                Tone(
+                    start,
+                    singer.name,
+                    singer.number,
+                    patch,
+                    pitch,
+                    duration,
+                    strength,
+                    singer.place,
+                    choir.level,
+                    choir.name,
+                )
             )
-        )
-        singer.pitch, singer.sounding_until = pitch, max(singer.sounding_until, now + duration)
-        self._events.append(
-            {
-                "type": "call",
-                "time": round(now, 6),
-                "known_at": round(now, 6),
-                "member": singer.name,
-                "human": False,
-                "pitch": round(pitch, 3),
-                "strength": round(strength, 3),
-                "duration": round(duration, 4),
-                "number": singer.number + 1,
-                "choir": choir.name,
-                "clash": callers > 1,
-            }
-        )
-        return Sound(line.agent.name, pitch, singer.place, gap - settings.reflex)
+            self._events.append(call)
+            singer.pitch, singer.sounding_until = pitch, max(singer.sounding_until, now + duration)
+        return Voiced(call, gap)
+
+    def _own_length(self, choir: Choir, singer: Singer) -> tuple[float, int]:
+        """In steps: how long the call is held, and how long it is until the next."""
+        settings, rng = choir.settings, choir.rng
+        length = singer.length * (2 if rng.random() < settings.rests else 1)
+        gap = max(1, int((length + settings.reflex) / choir.moment.density + rng.random()))
+        gap = fitted(gap, choir.moment.beat, settings.steps, self._clock.groups)
+        return length * (gap / (length + settings.reflex)), gap
 
     def _strength(self, choir: Choir) -> float:
-        beat = choir.beat
-        places = (self._clock.bar, BAR), (1, BEAT), (0.5, HALF_BEAT)
-        weight = next((weight for span, weight in places if abs(beat / span - round(beat / span)) < 1e-6), OFF_BEAT)
-        accent = 1 + choir.settings.accent * weight
-        return choir.settings.strength * accent * self._form.strength(choir.time) * choir.rng.gauss(1, UNEVENNESS)
+        beat, groups = round(choir.moment.beat, 5) % self._clock.bar, self._clock.groups
+        if beat % 1:
+            weight = HALF_BEAT if beat % 1 == 0.5 else OFF_BEAT
+        else:
+            weight = BAR if not beat else GROUP if round(beat) in list(accumulate(groups)) else BEAT
+        strength = choir.settings.strength * (1 + choir.settings.accent * weight)
+        return strength * self._conductor.form.strength(choir.time) * choir.rng.gauss(1, UNEVENNESS)

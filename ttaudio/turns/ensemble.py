@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from ttaudio.turns.learner import Outcome
+from ttaudio.turns.learner import Learner, Outcome
 from ttaudio.turns.roster import Roster
 
 EARLY = "early"  # someone has not had a turn since mine
@@ -20,10 +20,10 @@ CLASH_WORTH = -0.14  # waiting would have let a solo through, unless there were 
 CONTEST_SILENCES = 10  # after this many, whoever clashed has given up
 
 
-class EnsembleLearner:
-    def __init__(self, me: str, rng: Random, *, pace: float = 1.0, grace: int = 4) -> None:
-        """`grace` is how many open steps a person who takes turns is given to begin; with 0, none is left."""
-        self._me, self._rng, self.pace, self._grace = me, rng, pace, grace
+class EnsembleLearner(Learner):
+    def __init__(self, me: str, rng: Random, *, grace: int = 4) -> None:
+        """`grace` is how many open steps a person who takes turns is given to begin."""
+        self._me, self._rng, self._grace = me, rng, grace
         self.forget()
 
     def forget(self) -> None:
@@ -43,13 +43,17 @@ class EnsembleLearner:
         return CONTENDING if self._clashed else DUE
 
     def log_odds(self, step: int) -> float:
-        situation = self.situation
-        unease = 0 if situation == EARLY else UNEASE * max(0, self._silences - EASY_SILENCES)
-        return self.weights[situation] - self.crowd + unease
+        if not self.roster.due:
+            return self.weights[EARLY] - self.crowd
+        return self.weights[self.situation] - self.crowd + UNEASE * max(0, self._silences - EASY_SILENCES)
 
-    def hear(self, step: int, outcome: Outcome, learning: bool) -> None:
-        if learning:
-            self._learn(outcome)
+    def hear(self, step: int, outcome: Outcome, pace: float) -> None:
+        if outcome.human and outcome.who:
+            self.roster.note_person(outcome.who)
+            self._waited = 0
+            return
+        if pace:
+            self._learn(outcome, pace)
         self._silences = 0 if outcome.sounds else min(self._silences + 1, CONTEST_SILENCES)
         if outcome.sounds > 1:
             self.crowd = min(CROWD_BOUND, self.crowd + CROWD_RISE)
@@ -66,12 +70,6 @@ class EnsembleLearner:
                 self.roster.note(outcome.who)
         else:
             self._hear_silence()
-        if not self._grace:
-            self.roster.skip_people()
-
-    def meet(self, step: int, person: str) -> None:
-        self.roster.note_person(person)
-        self._waited = 0
 
     def presence(self, step: int) -> dict[str, float]:
         return self.roster.presence()
@@ -87,13 +85,13 @@ class EnsembleLearner:
         self.crowd = float(memory["crowd"])
         self.roster.recall(memory["roster"])
 
-    def _learn(self, outcome: Outcome) -> None:
+    def _learn(self, outcome: Outcome, pace: float) -> None:
         situation = self.situation
         weight = self.weights[situation]
         change = RATES[situation] * self._advantage(outcome)
         if situation == CONTENDING:
             change -= CONTENDING_DECAY * weight
-        self.weights[situation] = max(-BOUND, min(BOUND + self.crowd, weight + self.pace * change))
+        self.weights[situation] = max(-BOUND, min(BOUND + self.crowd, weight + pace * change))
 
     def _advantage(self, outcome: Outcome) -> float:
         """The worth of calling less the worth of waiting, as far as the step reveals both."""

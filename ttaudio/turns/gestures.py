@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
+
+from ttaudio.events import Note
 
 MAX_GESTURES = 5
 MAX_NOTES = 64  # of a longer phrase, the end is what gets answered
@@ -23,13 +25,6 @@ MIDDLE_C = 60
 RETENTION = 0.97  # of a gesture's use, from one phrase to the next
 STALE = 0.4  # use below which a gesture gives up its place: 30 phrases after being played once
 NAMEWORTHY = 0.35  # distance from the person's mean register or density that earns an adjective
-
-
-class Note(NamedTuple):
-    time: float
-    duration: float
-    pitch: float | None
-    strength: float
 
 
 def features(phrase: Sequence[Note]) -> np.ndarray | None:
@@ -66,7 +61,7 @@ def _top_line(phrase: Sequence[Note]) -> list[Note]:
         if not line or note.time - line[-1].time > CHORD:
             line.append(note)
         elif (note.pitch or 0) > (line[-1].pitch or 0):
-            line[-1] = line[-1]._replace(pitch=note.pitch)
+            line[-1] = replace(line[-1], pitch=note.pitch)
     return line
 
 

@@ -1,15 +1,18 @@
-"""What the two learners have in common."""
+"""The protocol that every turn learner meets, ours or a researcher's."""
 
+from collections.abc import Callable, Iterable
 from math import tanh
+from random import Random
 from typing import Any, NamedTuple, Protocol
 
 
 class Outcome(NamedTuple):
-    """One step as one agent heard it."""
+    """One step as one agent heard it. A person's call is an outcome too."""
 
     called: bool  # this agent did
     sounds: int  # 0 for silence, 1 for a solo, 2 for a clash
     who: str | None = None  # a solo's caller, if identified
+    human: bool = False
 
 
 def chance(log_odds: float) -> float:
@@ -18,23 +21,38 @@ def chance(log_odds: float) -> float:
 
 
 class Learner(Protocol):
-    """One agent's adaptive layer. It knows only what that agent did and heard."""
+    """One agent's sense of whose turn it is. It knows only what that agent did and heard.
+
+    A subclass must write `log_odds` and `hear`. The rest may be left as they are.
+    """
 
     def log_odds(self, step: int) -> float:
         """Of calling on this step, if the reflex allows."""
 
-    def hear(self, step: int, outcome: Outcome, learning: bool) -> None: ...
+    def hear(self, step: int, outcome: Outcome, pace: float) -> None:
+        """`pace` scales what is learned from it. At 0 the learner keeps track, and learns nothing."""
 
-    def meet(self, step: int, person: str) -> None:
-        """A person has taken a turn."""
+    def know(self, step: int, agents: Iterable[str]) -> None:
+        """The group has changed, for a model that assumes that each agent knows the others."""
+        return
 
-    def presence(self, step: int) -> dict[str, float]: ...
+    def presence(self, step: int) -> dict[str, float]:
+        return {}
 
     def expected(self) -> str | None:
         """Whose turn this agent takes to be next."""
+        return None
 
-    def forget(self) -> None: ...
+    def forget(self) -> None:
+        """Start again."""
+        return
 
-    def memory(self) -> dict[str, Any]: ...
+    def memory(self) -> dict[str, Any]:
+        return {}
 
-    def recall(self, memory: dict[str, Any]) -> None: ...
+    def recall(self, memory: dict[str, Any]) -> None:
+        """Take up what `memory` gave."""
+        return
+
+
+MakeLearner = Callable[[str, Random], Learner]  # from the agent's name and its own dice

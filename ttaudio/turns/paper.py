@@ -7,12 +7,12 @@ from random import Random
 from typing import Any
 
 from ttaudio.settings.preset import Paper
-from ttaudio.turns.learner import Outcome
+from ttaudio.turns.learner import Learner, Outcome
 
 GONE = 1e-9  # the presence at which a person is dropped; otherwise the reward would stay at zero for good
 
 
-class PaperLearner:
+class PaperLearner(Learner):
     """An actor and a critic, both linear in the presence of each member. It is told who the agents are."""
 
     def __init__(self, rng: Random, constants: Paper) -> None:
@@ -42,26 +42,22 @@ class PaperLearner:
         self._decided_in = self._state(step - 1)
         return 2 * sum(map(mul, self.actor, self._decided_in))  # equation 2
 
-    def hear(self, step: int, outcome: Outcome, learning: bool) -> None:
+    def hear(self, step: int, outcome: Outcome, pace: float) -> None:
+        if outcome.human and outcome.who and outcome.who not in self._members:
+            self._set_people(step, self._people | {outcome.who})
         if outcome.who in self._members:
             self._identify(step, outcome.who)
+        if outcome.human:  # the step that it falls in is still to be heard
+            return
         state = self._state(step)
-        if learning and self._previous and self._decided_in:
+        if pace and self._previous and self._decided_in:
             self._learn(state, 1 if outcome.called else -1)
         self._previous = state
         if self._people and (gone := {name for name in self._people if self.presence(step)[name] < GONE}):
             self._set_people(step, self._people - gone)
 
-    def meet(self, step: int, person: str) -> None:
-        if person not in self._members:
-            self._set_people(step, self._people | {person})
-        self._identify(step, person)
-
     def presence(self, step: int) -> dict[str, float]:
         return dict(zip(self._members, self._state(step)[1:], strict=True))
-
-    def expected(self) -> str | None:
-        return None  # this learner has no notion of an order
 
     def memory(self) -> dict[str, Any]:
         weights = zip(["", *self._members], self.actor, self.critic, strict=True)

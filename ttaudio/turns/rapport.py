@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from ttaudio.events import Note
 from ttaudio.turns.findings import Finding
-from ttaudio.turns.gestures import MAX_GESTURES, Gestures, Note, features
+from ttaudio.turns.gestures import MAX_GESTURES, Gestures, features
 from ttaudio.turns.partner import Partner, readable
 
 Way = Literal["imitate", "invert", "contrast"]

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from typing import Any
 
 MISSES_TO_FORGET = 3
-ROUNDS_TO_WAIT, ROUNDS_TO_FORGET = 2.5, 10
+ROUNDS_TO_WAIT = 2.5
 HALF_LIFE_ROUNDS = 1.5
 HABIT_RATE = 0.4
 
@@ -18,16 +18,8 @@ class Roster:
         self._idle = 0  # unused turns in a row
         self._guessed: set[str] = set()  # who I took an unidentified solo for, since my last turn
         self._punctual: dict[str, float] = {}  # how reliably each person takes the turn that is left for them
-
-    @property
-    def next(self) -> str:
-        """The member whose turn is longest ago."""
-        return next(iter(self._heard))
-
-    @property
-    def due(self) -> bool:
-        """Everyone else has had a turn since mine."""
-        return self.next == self._me
+        self.next = me  # the member whose turn is longest ago
+        self.due = True  # everyone else has had a turn since mine
 
     @property
     def awaited(self) -> float:
@@ -46,6 +38,7 @@ class Roster:
         self._heard[member] = self._turn
         self._misses.pop(member, None)
         self._heard.move_to_end(member)
+        self._reordered()
         if member == self._me:
             self._guessed.clear()
         elif member in self._guessed:  # so that solo was somebody else's
@@ -68,6 +61,7 @@ class Roster:
             return
         member = self.next
         self._heard.move_to_end(member)
+        self._reordered()
         if member in self._punctual:
             self._punctual[member] *= 1 - HABIT_RATE
         if not silent:
@@ -79,13 +73,6 @@ class Roster:
         if self._misses[member] >= MISSES_TO_FORGET:
             self._drop(member)
 
-    def skip_people(self) -> None:
-        """Where people have no place in the round, their presence only fades."""
-        while (person := self.next) in self._punctual:
-            self._heard.move_to_end(person)
-            if self._rounds_since(person) > ROUNDS_TO_FORGET:
-                self._drop(person)
-
     def presence(self) -> dict[str, float]:
         return {member: 0.5 ** (self._rounds_since(member) / HALF_LIFE_ROUNDS) for member in self._heard}
 
@@ -94,13 +81,21 @@ class Roster:
         return {"order": order, "punctual": dict(self._punctual)}
 
     def recall(self, memory: dict[str, Any]) -> None:
-        self._heard = OrderedDict((str(member), self._turn - int(ago)) for member, ago in memory["order"])
-        self._heard.setdefault(self._me, self._turn)
         self._punctual = {person: float(share) for person, share in memory["punctual"].items()}
+        order = ((str(member), self._turn - int(ago)) for member, ago in memory["order"])
+        # A person has a place again once they are heard again.
+        self._heard = OrderedDict(entry for entry in order if entry[0] not in self._punctual)
+        self._heard.setdefault(self._me, self._turn)
+        self._reordered()
 
     def _drop(self, member: str) -> None:
         for table in self._heard, self._misses, self._punctual:
             table.pop(member, None)
+        self._reordered()
+
+    def _reordered(self) -> None:
+        self.next = next(iter(self._heard))
+        self.due = self.next == self._me
 
     def _rounds_since(self, member: str) -> float:
         return (self._turn - self._heard[member]) / len(self._heard)

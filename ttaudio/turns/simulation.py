@@ -12,8 +12,9 @@ from pydantic import Field
 from ttaudio.errors import UserError
 from ttaudio.settings.preset import MAX_AGENTS, Learning
 from ttaudio.settings.schema import Table, validate
-from ttaudio.turns.agent import Sound
 from ttaudio.turns.group import Group
+from ttaudio.turns.learner import MakeLearner
+from ttaudio.turns.taker import Sound
 
 REFLEX = 4  # the paper's theta
 MAX_STEPS = 100_000_000
@@ -45,12 +46,16 @@ class Simulation:
     def __init__(
         self, agents: int = 2, *, seed: int = 0, learning: bool = True, reflex: int = REFLEX, **settings: Any
     ) -> None:
-        """`settings` are those of a preset's `learning` table, such as `learner="paper"` or `miss=0.1`."""
+        """`settings` are those of a preset's `learning` table, such as `learner="paper"` or `miss=0.1`.
+
+        `learner` may also be a function that makes a `Learner` from an agent's name and its dice.
+        """
+        own: MakeLearner | None = settings.pop("learner") if callable(settings.get("learner")) else None
         run = _checked(agents=agents, seed=seed, learning=learning, reflex=reflex)
         table = validate(Learning, settings, "simulate")
         if not run.learning:  # the reflex alone, as in the paper's Figure 2: random weights would stay as a bias
             table = table.model_copy(update={"paper": table.paper.model_copy(update={"spread": 0})})
-        self.group = Group(table, reflex=run.reflex, seed=run.seed)
+        self.group = Group(table, reflex=run.reflex, seed=run.seed, learner=own)
         if table.learner == "paper" and table.pace != 1:
             raise UserError("The paper's learner has no pace. Set paper.rate instead.")
         if table.identification == "acoustic":
@@ -76,8 +81,8 @@ class Simulation:
         while (step := self.step if every_step else max(self.step, group.opens)) < end:
             is_open = step >= group.opens and (not group.settings.earshot or all(step >= a.held_until for a in agents))
             callers = group.decide(step)
-            group.sound([Sound(agent.name, self._pitch(agent.name), agent.place) for agent in callers])
-            group.hear()
+            group.sound(step, [Sound(agent.name, self._pitch(agent.name), agent.place) for agent in callers])
+            group.hear(group.pace)
             self.step = step + 1
             yield step, is_open, [int(agent.name) for agent in callers]
         self.step = end

@@ -1,0 +1,60 @@
+"""What every agent of a choir can perceive about a step, and what one of them may make of it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ttaudio.percepts.figure import Figure
+from ttaudio.percepts.melody import Melody
+from ttaudio.percepts.people import People, Person
+from ttaudio.percepts.playing import Playing
+from ttaudio.settings import preset
+
+
+@dataclass(slots=True, eq=False)
+class Moment:
+    """A choir keeps one, and brings it up to date before its agents are asked anything. They only read it."""
+
+    choir: str
+    settings: preset.Choir
+    people: People
+    playing: Playing
+    melody: Melody
+    time: float = 0.0  # of the coming step
+    index: int = 0  # of that step on the clock's grid, which may be renumbered
+    beat: float = 0.0  # its place in the bar, in beats from 0
+    bar: int = 4  # beats
+    step: float = 0.0  # seconds
+    free: bool = False  # the clock may follow a person, so its steps are not binding
+    learning: bool = True
+    density: float = 1.0
+    answering: tuple[str, ...] = ()  # the choirs that converse
+    scale: np.ndarray = field(default_factory=lambda: np.zeros(0))  # its pitches in the choir's register, rising
+    in_chord: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # which are in the piece's own chord
+
+
+class Outlook(NamedTuple):
+    """One agent's view of the coming step."""
+
+    fitness: float = 1.0  # the chance that a call would fit there, whoever's turn it is
+    place: int | None = None  # its place in a cycle, if that is a stroke which one agent may claim and keep
+    cycle: int = 0  # tells one cycle from the next, whose places are claimed afresh
+    answers: Person | None = None  # a call would begin the reply to this person
+
+
+FIT, UNFIT = Outlook(), Outlook(0.0)
+
+
+class Wish(NamedTuple):
+    """What an agent wants to sing. Whatever is None stays its own."""
+
+    pitch: float | None = None
+    steps: int | None = None
+    strength: float | None = None
+    in_run: bool = False  # it is a note of a figure or a reply, which the next caller may take further
+    figure: Figure | None = None  # where the agent has it from
+    via: str | None = None  # and who it last heard begin that
+
+
+OWN = Wish()

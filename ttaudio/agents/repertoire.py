@@ -1,0 +1,153 @@
+"""One agent's memory of figures, and its search for what comes next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import exp, log
+from random import Random
+from zlib import crc32
+
+import numpy as np
+
+from ttaudio.percepts.figure import Figure, Sung
+
+RECENT, LASTING, AGENTS_OWN = 24, 24, 8  # how many of people's latest phrases, of their older ones, and of agents'
+LEAST_NOTES = 4  # of a figure that is worth keeping or beginning
+# Seconds of playing in which a figure loses half its appeal. After five of them it is forgotten.
+HALF_LIVES = {"person": 10 * 3600.0, "agent": 40.0, "given": np.inf}
+HALF_LIVES_KEPT = 5
+FIRST_FONDNESS = {"person": 1.0, "agent": 0.12, "given": 1.0}
+GROWING_FOND, FONDEST = 0.35, 1.5  # each hearing adds this much, so that a figure that is sung spreads
+NEWS, NEWS_SECONDS = 4.0, 240.0  # a person's tune is this much more appealing for its first minutes ...
+ECHO, ECHO_SECONDS = 100.0, 12.0  # ... and this much more while they are listening for it
+TAKEN_UP = {"person": 0.5, "agent": 4.0, "given": 0.0}  # chance that a variant replaces it, for each unit of `stray`
+CONTEXT = 6  # intervals
+SAME, NEAR = 0.5, 1.4  # semitones by which two intervals may differ
+NEAR_LIKENESS, OTHER_LIKENESS = 0.6, 0.1
+
+
+@dataclass(slots=True)
+class Kept:
+    figure: Figure
+    fondness: float
+    via: str  # who it was last heard from
+
+    def appeal(self, now: float) -> float:
+        age, kind = max(now - self.figure.born, 0.0), self.figure.kind
+        fresh = NEWS * exp(-age / NEWS_SECONDS) + ECHO * exp(-age / ECHO_SECONDS) if kind == "person" else 0.0
+        return self.fondness * (1 + fresh) * 0.5 ** (age / HALF_LIVES[kind]) * (len(self.figure.notes) >= LEAST_NOTES)
+
+
+class Index:
+    """All the notes of some figures, end to end."""
+
+    def __init__(self, figures: Sequence[Figure]) -> None:
+        self.figures = figures
+        sizes = np.array([len(figure.notes) for figure in figures])
+        self.starts = np.cumsum(sizes) - sizes
+        self.pitch = np.concatenate([figure.pitches for figure in figures])
+        self.owner = np.repeat(np.arange(len(figures)), sizes)
+        self.before = np.arange(len(self.pitch)) - self.starts[self.owner]  # notes in its figure
+        self.after = sizes[self.owner] - self.before - 1
+        self.onward = np.append(np.diff(self.pitch), 0.0)  # the interval to the next
+        self._arrival = np.where(self.before > 0, np.roll(self.onward, 1), np.nan)
+
+    def note(self, at: int) -> Sung:
+        return self.figures[self.owner[at]].notes[self.before[at]]
+
+    def likeness(self, run: Sequence[Sung]) -> np.ndarray:
+        """For each note, by how many intervals the way to it is like the end of the run, in any key and octave."""
+        score, chain = np.zeros(len(self.pitch)), np.ones(len(self.pitch))
+        for back, (later, earlier) in enumerate(pairwise(run[: -CONTEXT - 2 : -1])):
+            off = abs((self._arrival[: max(len(chain) - back, 0)] - (later.pitch - earlier.pitch) + 6) % 12 - 6)
+            chain[:back] = 0
+            chain[back:] *= np.where(off < SAME, 1, np.where(off < NEAR, NEAR_LIKENESS, OTHER_LIKENESS * (off > 0)))
+            score += chain
+        return score
+
+
+class Repertoire:
+    def __init__(self, rng: Random, given: Iterable[Figure] = ()) -> None:
+        self._rng = rng
+        self._given = {figure.key: Kept(figure, FIRST_FONDNESS["given"], figure.via) for figure in given}
+        self._recent: dict[str, Kept] = {}
+        self._lasting: dict[str, Kept] = {}
+        self._agents_own: dict[str, Kept] = {}
+        self._index: Index | None = None
+
+    @property
+    def tunes(self) -> list[Kept]:
+        """People's, oldest first."""
+        return [*self._lasting.values(), *self._recent.values()]
+
+    @property
+    def kept(self) -> list[Kept]:
+        return [*self._given.values(), *self.tunes, *self._agents_own.values()]
+
+    @property
+    def index(self) -> Index | None:
+        """Of `kept`, in its order. None while there is nothing."""
+        if self._index is None and (kept := self.kept):
+            self._index = Index([each.figure for each in kept])
+        return self._index
+
+    def hear(self, figure: Figure, stray: float) -> None:
+        """A person's phrase, as far as it has come, or a figure that agents have sung."""
+        known = self._find(figure)
+        if known is None:
+            self.keep(figure, FIRST_FONDNESS[figure.kind], figure.via)
+        elif figure.via == figure.origin and figure.kind == "person":
+            known.figure = figure
+        else:
+            known.fondness, known.via = min(known.fondness + GROWING_FOND, FONDEST), figure.via
+            if self._rng.random() < stray * TAKEN_UP[figure.kind]:
+                known.figure = figure
+            if figure.key in self._agents_own:
+                self._agents_own[figure.key] = self._agents_own.pop(figure.key)
+        self._index = None
+
+    def keep(self, figure: Figure, fondness: float, via: str) -> None:
+        self._index = None
+        if figure.kind != "person":
+            self._agents_own[figure.key] = Kept(figure, fondness, via)
+            if len(self._agents_own) > AGENTS_OWN:
+                del self._agents_own[next(iter(self._agents_own))]
+        elif len(figure.notes) >= LEAST_NOTES - 1:
+            self._recent[figure.key] = Kept(figure, fondness, via)
+            if len(self._recent) > RECENT:
+                key = next(iter(self._recent))
+                self._lasting[key] = self._recent.pop(key)
+            if len(self._lasting) > LASTING:
+                del self._lasting[min(self._lasting, key=lambda key: _staying_power(self._lasting[key].figure))]
+
+    def via(self, figure: Figure) -> str:
+        known = self._find(figure)
+        return known.via if known else figure.via
+
+    def choose(self, now: float) -> Figure | None:
+        """A figure to begin. The less that any appeals, the likelier it is to be none."""
+        for shelf in self._recent, self._lasting:
+            for key in [key for key, each in shelf.items() if now - each.figure.born > _life(each.figure)]:
+                del shelf[key]
+                self._index = None
+        kept = self.kept
+        appeals = [each.appeal(now) for each in kept]
+        return self._rng.choices([*(each.figure for each in kept), None], [*appeals, FIRST_FONDNESS["agent"]])[0]
+
+    def forget_tunes(self) -> None:
+        """All that it has heard, since agents' own figures may be made of people's."""
+        self._recent, self._lasting, self._agents_own, self._index = {}, {}, {}, None
+
+    def _find(self, figure: Figure) -> Kept | None:
+        key = figure.key
+        return self._recent.get(key) or self._agents_own.get(key) or self._lasting.get(key) or self._given.get(key)
+
+
+def _life(figure: Figure) -> float:
+    return HALF_LIVES_KEPT * HALF_LIVES[figure.kind]
+
+
+def _staying_power(figure: Figure) -> float:
+    """A fair sample of a busy day, leaning to its later part. The lot is the tune's own, so agents keep the same."""
+    lot = (crc32(figure.key.encode()) + 1) / (2**32 + 1)
+    return figure.born / HALF_LIVES["person"] - log(-log(lot)) + log(len(figure.notes))
