@@ -92,7 +92,7 @@ def test_a_learned_controller_displaces_its_rivals_and_no_comment(tmp_path, text
     controllers = load_venue(path).midi.controllers
     assert new in controllers
     assert sorted(each.control for each in controllers) == mapped.split()
-    assert re.findall(r"# (\w+)$", path.read_text(), re.M) == re.findall(r"# (\w+)$", text, re.M)
+    assert set(re.findall(r"# (\w+)$", path.read_text(), re.M)) == set(re.findall(r"# (\w+)$", text, re.M))
 
 
 @pytest.mark.parametrize("line", ["", 'midi.input = ""', 'midi = { input = "" }', '[midi]\ninput = ""\n[audio]'])

@@ -43,20 +43,25 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
         record_inputs: live.RecordInputs = False,
         wait: live.Wait = False,
         following: live.Next = None,
+        watch: live.Watch = False,
         port: live.Port = None,
         host: live.Host = "127.0.0.1",
         token: live.Token = None,
+        certificate: live.Certificate = None,
+        certificate_key: live.CertificateKey = None,
+        qr: live.Qr = False,
         duration: options.Duration = None,
         seed: options.Seed = None,
         agents: options.Agents = None,
         no_learning: options.NoLearning = False,
         events: options.Events = None,
         memory: options.Memory = None,
+        state: live.State = None,
         venue: options.Venue = None,
         settings: options.Set = None,
         patches: options.Patches = None,
     ) -> None:
-        from ttaudio.live.plan import Plan
+        from ttaudio.live.plan import Plan, state_folder
         from ttaudio.settings.library import load_preset
         from ttaudio.settings.venue import local_venue
 
@@ -90,9 +95,16 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             raise UserError("--link-start-stop shares start and stop through Link. Add --link to join it.")
         if place.link and place.midi.clock_in:
             raise UserError("The agents can follow only one clock. Choose --link or --clock-in.")
+        if certificate_key and not certificate:
+            raise UserError("--certificate-key is the key to a certificate. Add --certificate.")
         plan = Plan(
             preset=load_preset(preset, agents=agents, settings=settings or ()),
             set_list=_set_list(preset, following),
+            listed=bool(following),
+            agents=agents,
+            settings=tuple(settings or ()),
+            watch=watch,
+            state=state or state_folder(),
             venue=place,
             venue_path=venue,
             seed=options.or_new(seed),
@@ -108,10 +120,10 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             record_inputs=record_inputs,
         )
         plan.check()
-        for name in following or ():  # a mistake is better found before the show
-            plan.check_patches(load_preset(name))
+        page = {"host": host, "port": port, "token": token, "qr": qr}
+        page |= {"certificate": certificate, "key": certificate_key}
         with _hinting_at_order(preset, mic, midi, midi_out):
-            act(plan, {"host": host, "port": port, "token": token})
+            act(plan, page)
 
     command.__name__, command.__doc__ = act.__name__, act.__doc__
     return command
@@ -139,9 +151,19 @@ def _set_list(first: str, following: list[str] | None) -> tuple[str, ...]:
     return first, *(following or (*names[at + 1 :], *names[: max(at, 0)]))
 
 
-def _lesson(text: str) -> tuple[str, float | None]:
-    name, equals, value = text.partition("=")
+def _lesson(text: str) -> tuple[str, float | None, str | None]:
+    """`pause`, `mute=3`, `piece:duet` or `manner:bells=converse`."""
+    from ttaudio.controls import CONTROLS, checked
+
+    words, equals, value = text.partition("=")
+    name, _, target = words.partition(":")
+    if name in CONTROLS and CONTROLS[name].target and equals and not target:
+        if CONTROLS[name].kind != "trigger":
+            raise UserError(f"--learn {text} does not name a choir. Write it like --learn {name}:bells={value}.")
+        return name, None, value
+    if equals and name in CONTROLS and CONTROLS[name].choices and not value.isdecimal():
+        return name, checked(name, value), target
     try:
-        return name, float(value) if equals else None
+        return name, float(value) if equals else None, target or None
     except ValueError as error:
         raise UserError(f"--learn {text} has no number after its =. Write it like --learn mute=3.") from error

@@ -69,7 +69,9 @@ LinkStartStop = Annotated[bool, typer.Option("--link-start-stop", help="With --l
 OscOut = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Send the events as OSC.")]
 OscIn = Annotated[str | None, typer.Option(metavar="[HOST:]PORT", help="Receive controls and calls as OSC.")]
 OscAllow = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Another machine that may send OSC.")]
-Learn = Annotated[list[str] | None, typer.Option(metavar="CONTROL[=VALUE]", help="Map the next controller you move.")]
+Learn = Annotated[
+    list[str] | None, typer.Option(metavar="CONTROL[:NAME][=VALUE]", help="Map the next controller you move.")
+]
 Next = Annotated[list[str] | None, typer.Option("--next", metavar="PRESET", help="The set list. Default: all presets.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Stay paused until the `start` control.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the mix as WAV, and the events beside it.")]
@@ -77,3 +79,10 @@ RecordInputs = Annotated[bool, typer.Option("--record-inputs", help="Record the 
 Port = Annotated[int | None, typer.Option(min=0, max=65_535, metavar="N", help="The page's port.")]
 Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where the page listens. Off loopback it needs a token.")]
 Token = Annotated[str | None, typer.Option(metavar="WORD", envvar="TTAUDIO_TOKEN", help="The page's token.")]
+Certificate = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Serve the page over HTTPS, so that other devices can sing into it.")
+]
+CertificateKey = Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key, if it is apart.")]
+Qr = Annotated[bool, typer.Option("--qr", help="Show the visitors' link on the wall as a QR code.")]
+Watch = Annotated[bool, typer.Option("--watch", help="Take up the preset whenever it is saved.")]
+State = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where the log and a gallery's files are kept.")]

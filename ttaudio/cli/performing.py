@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from typing import Any
 
 from ttaudio.live.performance import Performance
-from ttaudio.live.plan import Plan, state_folder
+from ttaudio.live.plan import LOG, Plan
 from ttaudio.live.system import stop_on_signals
 
 log = logging.getLogger("ttaudio")
@@ -20,8 +20,8 @@ def perform(plan: Plan, page: dict[str, Any]) -> None:
     logging.raiseExceptions = False  # a full disk is reported once, not for each line
     log.setLevel(logging.DEBUG)
     with suppress(OSError):
-        state_folder().mkdir(parents=True, exist_ok=True)
-        file = RotatingFileHandler(state_folder() / "ttaudio.log", "a", LOG_BYTES, OLD_LOGS, "utf-8")
+        plan.state.mkdir(parents=True, exist_ok=True)
+        file = RotatingFileHandler(plan.state / LOG, "a", LOG_BYTES, OLD_LOGS, "utf-8")
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         logging.getLogger().addHandler(file)
     asyncio.run(_perform(plan, page))

@@ -92,11 +92,14 @@ class View:
         minutes, seconds = divmod(int(state["time"]), 60)
         title = Text.assemble((self._performance.preset_name, "bold"), f"  {minutes}:{seconds:02}")
         title.append(f"  {state['section'] or ''}", "italic")
+        if chord := state.get("chord"):
+            title.append(f"  {chord}", GOOD)
         if not status["sounding"]:
-            why = "closed" if not status["open"] else "paused" if state["controls"].get("pause") else "starting"
-            title.append(f"  {why}", "bold yellow")
-        if state["controls"]["record"]:
-            title.append("  ● recording", CLASH)
+            why = "paused" if state["controls"].get("pause") else "silent" if status["playing"] else "starting"
+            title.append(f"  {why if status['open'] else 'closed'}", "bold yellow")
+        if take := status["recording"]:
+            clock = "{}:{:02}".format(*divmod(int(take["seconds"]), 60))
+            title.append(f"  ● recording {clock}" if take["writing"] else "  ○ not recording", CLASH)
         return title.append(self._address.rjust(width - 2 - len(title)), FAINT)
 
     def _lanes(self, state: dict[str, Any], columns: int, rows: int) -> list[Text]:

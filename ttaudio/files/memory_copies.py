@@ -11,11 +11,15 @@ from ttaudio.paths import set_aside
 log = logging.getLogger(__name__)
 
 
+def spare_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.spare")
+
+
 class MemoryCopies:
     """There are two copies, written one after the other, so that damage to one leaves the last good memory."""
 
     def __init__(self, path: Path, *, unattended: bool) -> None:
-        self.path, self.spare = path, path.with_name(f"{path.name}.spare")
+        self.path, self.spare = path, spare_of(path)
         self._unattended = unattended
         self._refused: set[Path] = set()
         self._source = path

@@ -6,19 +6,20 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import soundfile
-import tomlkit
 from pydantic import Field, ValidationError
 
+from ttaudio.commands import Command
 from ttaudio.errors import UserError
-from ttaudio.files.cues import LONGEST_LINE, Cue, notes_among
+from ttaudio.files.cues import LONGEST_LINE, cue_line, notes_among
 from ttaudio.files.event_log import event_line
 from ttaudio.files.memory import write_memory
 from ttaudio.files.midi_writing import NoteFile
+from ttaudio.settings.copies import preset_text
 from ttaudio.settings.preset import VERSION, Preset, Version
 from ttaudio.settings.schema import Table
 from ttaudio.settings.venue import MAX_CHANNELS, Venue
@@ -64,7 +65,7 @@ class Opening:
     preset: Preset
     conditions: Conditions
     memory: dict[str, Any] | None = None
-    cues: Sequence[Cue] = ()
+    cues: Sequence[Command] = ()
 
 
 class Played(NamedTuple):
@@ -72,7 +73,7 @@ class Played(NamedTuple):
 
     mix: np.ndarray
     microphone: np.ndarray | None
-    cues: list[Cue]
+    cues: list[Command]
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,12 @@ class RecordedTake:
     preset: Path
     memory: Path | None
     microphone: Path | None
+    name: str  # the preset's own, under which the memory keeps its agents
 
 
 def recorded_take(path: Path) -> RecordedTake | None:
     """What was recorded with the mix at `path`; None unless that is a take's."""
-    if path.suffix.lower() != ".wav" or not _begins_a_take(path.with_suffix(EVENTS)):
+    if path.suffix.lower() != ".wav" or not (about := _about(path.with_suffix(EVENTS))):
         return None
     cues, preset, memory, microphone = map(path.with_suffix, (CUES, PRESET, MEMORY, MICROPHONE))
     alone = "To have the agents hear its mix instead, copy that to another name."
@@ -100,22 +102,30 @@ def recorded_take(path: Path) -> RecordedTake | None:
     if conditions.inputs and not microphone.exists():
         raise UserError(f"{path} cannot be replayed without its microphone, which --record-inputs keeps. {alone}")
     return RecordedTake(
-        path, conditions, cues, preset, memory if conditions.memory else None, microphone if conditions.inputs else None
+        mix=path,
+        conditions=conditions,
+        cues=cues,
+        preset=preset,
+        memory=memory if conditions.memory else None,
+        microphone=microphone if conditions.inputs else None,
+        name=PureWindowsPath(str(about.get("preset"))).name.removesuffix(".toml"),  # it knows both kinds of slash
     )
 
 
 def is_recording(path: Path) -> bool:
     """Whether this is one of the files of a take."""
     ending = next((end for end in (*COMPANIONS, ".wav") if path.name.lower().endswith(end)), None)
-    return bool(ending and path.is_file() and _begins_a_take(path.with_name(path.name[: -len(ending)] + EVENTS)))
+    return bool(ending and path.is_file() and _about(path.with_name(path.name[: -len(ending)] + EVENTS)))
 
 
-def _begins_a_take(events: Path) -> bool:
+def _about(events: Path) -> dict[str, Any] | None:
+    """The first line of a take's events."""
     try:
         with events.open(encoding="utf-8") as file:
-            return json.loads(file.readline(LONGEST_LINE))["type"] == "take"
+            about = json.loads(file.readline(LONGEST_LINE))
+        return about if about["type"] == "take" else None
     except (OSError, ValueError, LookupError, TypeError):
-        return False
+        return None
 
 
 def take_files(path: Path) -> list[Path]:
@@ -134,9 +144,9 @@ class Recording:
         about = {"type": "take", "time": 0, "known_at": 0, "preset": opening.name, "seed": opening.conditions.seed}
         conditions = opening.conditions.model_copy(update={"memory": bool(opening.memory)})
         self._write(EVENTS, "x", [event_line(about)])
-        self._write(PRESET, "x", [tomlkit.dumps(opening.preset.model_dump(mode="json", exclude_defaults=True))])
+        self._write(PRESET, "x", [preset_text(opening.preset, self.path.parent)])
         first = conditions.model_dump(mode="json", exclude_defaults=True) | {"version": VERSION}
-        self._write(CUES, "x", [event_line(first), *(_cue_line(0, cue) for cue in opening.cues)])
+        self._write(CUES, "x", [event_line(first), *(cue_line(0, cue) for cue in opening.cues)])
         if opening.memory:
             write_memory(self.path.with_suffix(MEMORY), opening.memory)
 
@@ -148,7 +158,7 @@ class Recording:
         """The events' times count from the start of the take."""
         lines, notes = [], []
         for block in blocks:
-            lines += [_cue_line(self._frames, cue) for cue in block.cues]
+            lines += [cue_line(self._frames, cue) for cue in block.cues]
             notes += notes_among(block.cues, self._frames / self._rate)
             self._frames += len(block.mix)
         self._append_sound(self.path, np.concatenate([block.mix for block in blocks]), "PCM_24", 3)
@@ -177,7 +187,3 @@ class Recording:
                 file.write(samples)
             except AssertionError as error:  # how soundfile reports a short write
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
-
-
-def _cue_line(frame: int, cue: Cue) -> str:
-    return json.dumps([frame, cue]) + "\n"

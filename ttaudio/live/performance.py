@@ -5,82 +5,76 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from itertools import count
 from typing import Any
 
 import mido
 import numpy as np
 
-from ttaudio.controls import CONTROLS, checked
-from ttaudio.devices.cards import RATE, DeviceError
+from ttaudio.controls import CONTROLS, checked, checked_target
 from ttaudio.devices.osc import OscIn
 from ttaudio.errors import UserError
-from ttaudio.files.recording import Conditions, Opening, Played
 from ttaudio.gallery import service
-from ttaudio.gallery.hours import closed_notice, is_open
+from ttaudio.gallery.hours import closed_notice, is_open, opens_in_words
+from ttaudio.gallery.levels import LEVELS
 from ttaudio.live.archive import Archive
-from ttaudio.live.choices import Choices
+from ttaudio.live.carried import LASTING
+from ttaudio.live.engines import FADE, QUICK_FADE, Engines
 from ttaudio.live.health import Health
-from ttaudio.live.plan import Job, Plan, UnusableMemory, state_folder
-from ttaudio.live.recorder import Recorder, shifted
+from ttaudio.live.pieces import Piece, SetList, name_of
+from ttaudio.live.plan import Plan
 from ttaudio.live.remote import Remote
 from ttaudio.live.rig import Rig
-from ttaudio.live.supervisor import Child, Outcome
 from ttaudio.live.transport import Transport
-from ttaudio.settings.library import load_preset
+from ttaudio.live.watching import watch
+from ttaudio.settings.preset import Preset
 
 log = logging.getLogger(__name__)
 
-FADE = 1.0  # on leaving
-QUICK_FADE = 0.4  # between presets, and coming back after a failure
-TICK = 0.1
-TAKE = Path("take.wav")
+TICK = 0.1  # seconds
+CHORES = 5  # ticks between looks at the hours and writes to the disk
 
 
 class Performance:
-    """Make it on the event loop, then await `run`. Engines come and go under it; its clock only ever goes forward."""
+    """Make it on the event loop, then await `run`."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.preset, self.rate = plan.preset, plan.venue.audio.rate or RATE
-        self.state: dict[str, Any] = {
-            "time": 0.0,
-            "section": "",
-            "controls": {"record": float(bool(plan.record))},
-            "order": 0.0,
-            "members": [],
-            "expected": [],
-            "input": {"level": None, "pitch": None},
-            "grounded": {},
-        }
         self.health = Health()
         self._archive = Archive(plan, self.health.report)
         self.rig = Rig(plan, self.health, self._archive.disk, self.control)
-        self.engine = Child("engine", self._from_engine, self.rig.wires)
-        self._venue = plan.venue
-        self._choices = Choices()
+        self._engines = Engines(plan, self.rig, self.health, self._archive, publish=self._publish, sequel=self._sequel)
+        self.engine = self._engines.child
+        self._set_list = SetList(plan.set_list)
+        self._loading: asyncio.Task | None = None
         self._subscribers: list[Callable[[dict], None]] = []
-        self._listeners: list[Callable[[np.ndarray], None]] = []
-        self._recorder: Recorder | None = None
         self._transport: Transport | None = None
-        self._recording = bool(plan.record)
-        self._playing = self._cued = 0  # places in the set list
-        self._lives = 0
-        self._job: Job  # the latest
-        self._conditions: Conditions
-        self._began = self._offset = 0.0
-        self._open = not plan.unattended or is_open(plan.venue.hours, time.time())
-        self._finished = self._interrupted = self._device_was_lost = False
-        self._fade_in = plan.venue.hours.fade if "hours" in plan.venue.model_fields_set and plan.unattended else 0
-        self._stopping, self._woken = asyncio.Event(), asyncio.Event()
-        if plan.wait:
-            self._choices.note("pause", 1)
+        self._ended_by_hand = False
+        self._stopping = asyncio.Event()
+        if plan.unattended and "hours" in plan.venue.model_fields_set:
+            self._engines.wanted = is_open(plan.venue.hours, time.time())
+            self._engines.fade_in = plan.venue.hours.fade
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The engine's last report. It is replaced, never changed."""
+        return self._engines.state
+
+    @property
+    def preset(self) -> Preset:
+        return self._engines.piece.preset
 
     @property
     def preset_name(self) -> str:
-        return Path(self._name).stem
+        return self.preset.name
+
+    @property
+    def rate(self) -> int:
+        return self._engines.rate
+
+    def pieces(self) -> list[str]:
+        """What `piece` can name: the set list, then every preset, even one saved a moment ago."""
+        return list(self._set_list.choices())
 
     def subscribe(self, callback: Callable[[dict], None]) -> Callable[[], None]:
         """Call back with every event, until the returned function is called."""
@@ -91,31 +85,28 @@ class Performance:
         """Call back with each block of the mix, until the returned function is called."""
 
         def leave() -> None:
-            self._listeners.remove(callback)
-            self._stream()
+            self._engines.listeners.remove(callback)
+            self._engines.stream()
 
-        self._listeners.append(callback)
-        self._stream()
+        self._engines.listeners.append(callback)
+        self._engines.stream()
         return leave
 
-    def control(self, name: str, value: float | None = None) -> None:
-        value, controls = checked(name, value), self.state["controls"]
-        if CONTROLS[name].kind == "switch":
-            now = self._choices.values.get(name, controls.get(name))  # the engine's last report may be behind
-            value = float(not now if value is None else value >= 0.5)
-        if name == "next":
-            self._cued = (self._cued + 1) % len(self.plan.set_list)
-            self._interrupt(QUICK_FADE)
-        elif name == "record":
-            self._record(bool(value))
-        elif not (self._transport and self._transport.share(name, value)):
-            self._work(name, value)
-
-    def _work(self, name: str, value: float | None) -> None:
-        self.engine.send("control", name, value)
-        self._choices.note(name, value)
-        if name in self._choices.values:
-            self.state["controls"][name] = value
+    def control(self, name: str, value: float | str | None = None, target: str | None = None) -> None:
+        """A press is answered by a `control` event, whose `outcome` says why if it had no effect."""
+        level, target = checked(name, value), checked_target(name, target)
+        if CONTROLS[name].kind == "switch" and not target:
+            now = self._engines.carried.values.get(name, self.state["controls"].get(name))  # a report may be behind
+            level = float(not now if level is None else level >= 0.5)
+        try:
+            if name in ("next", "piece"):
+                self._change_piece(name, target)
+            elif name == "record":
+                self._record(bool(level))
+            elif not (self._transport and self._transport.share(name, level)):
+                self._work(name, level, target)
+        except UserError as refusal:
+            self._answer(name, target=target, outcome=str(refusal))
 
     def note(self, data: bytes, port: str) -> None:
         """A person's MIDI message, now. Anything but a whole channel message is ignored."""
@@ -123,35 +114,52 @@ class Performance:
             if hasattr(mido.Message.from_bytes(data), "channel"):
                 self.engine.send("note", time.perf_counter(), bytes(data), port)
 
+    def heard(self, port: str, fields: dict[str, Any]) -> None:
+        """What was heard elsewhere, such as through a browser's microphone."""
+        self.engine.send("heard", port, fields)
+
     def status(self) -> dict[str, Any]:
-        return {
-            "sounding": self.engine.working and not self.state["controls"].get("pause"),
+        is_on, health = self._engines.wanted, self.health.status()
+        silence = self.health.silence(self.state) if is_on else "It is closed."
+        if silence and is_on and self.plan.unattended and silence not in health["problems"]:
+            health["problems"].insert(0, silence)
+        return health | {
+            "sounding": not silence,
+            "silence": silence,
+            "playing": self.health.playing,
             "preset": self.preset_name,
-            "open": self._open,
+            "next": name_of(self._set_list.following),
+            "open": is_on,
+            "opens": None if is_on else opens_in_words(self.plan.venue.hours, time.time()),
+            "stopping": self._stopping.is_set(),
+            "recording": self._engines.recorder.status(),
             "today": dict(self._archive.counts.today),
-        } | self.health.status()
+        }
 
     def stop(self) -> None:
         """Fade out, and let `run` return."""
         self._stopping.set()
 
     async def run(self) -> None:
-        osc = self.plan.venue.osc
+        venue = self.plan.venue
         tasks: list[asyncio.Future] = []
         try:
             with ExitStack() as stack:
-                if osc.input:
-                    stack.enter_context(closing(OscIn(osc.input, osc.allow, Remote(self.control, self.note).handle)))
+                if venue.osc.input:
+                    remote = Remote(self.control, self.note)
+                    stack.enter_context(closing(OscIn(venue.osc.input, venue.osc.allow, remote.handle)))
                 self.rig.open()
-                tasks = [asyncio.create_task(job) for job in (self._perform(), self._tend(), self._stopping.wait())]
-                if self.rig.link and self._venue.link_start_stop:
-                    self._transport = Transport(self.rig.link, partial(self._work, "pause"), self._ahead_of_link)
+                tasks = [asyncio.create_task(job) for job in (self._engines.run(), self._tend(), self._stopping.wait())]
+                if self.plan.watch:
+                    tasks.append(asyncio.create_task(watch(self.plan, self._engines, self.health)))
+                if self.rig.link and venue.link_start_stop:
+                    self._transport = Transport(self.rig.link, self._pause_with_peers, self._ahead_of_link)
                     tasks.append(asyncio.create_task(self._transport.follow()))
                 service.notify("READY=1")
                 done, _ = await asyncio.wait([*tasks, self.rig.failed], return_when=asyncio.FIRST_COMPLETED)
                 self.stop()
                 if self.engine.working:
-                    self._interrupt(FADE)
+                    self._engines.leave()
                     await asyncio.wait(tasks[:1], timeout=FADE + 2)
                 for task in done:
                     task.result()
@@ -159,218 +167,119 @@ class Performance:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            self._end_take()
+            self._engines.recorder.end()
             await self.rig.close()
             await self._archive.close()
         if self._archive.disk.failing and not self.plan.unattended:
             raise UserError(" ".join(self._archive.disk.failing.values()))
 
-    @property
-    def _name(self) -> str:
-        return self.plan.set_list[self._playing]
-
-    async def _perform(self) -> None:
-        if not self._open:
+    async def _tend(self) -> None:
+        if not self._engines.wanted:
             log.info("%s", closed_notice(self.plan.venue.hours, time.time()))
             log.info("No device is looked for until then. To try them now, run `ttaudio play` with the same options.")
-        while not self._stopping.is_set():
-            self._woken.clear()
-            if self._open:
-                self._finished = self._interrupted = False
-                outcome = await self.engine.run(self._next_job())
-                self._engine_ended(outcome)
-                if self._finished and not self._interrupted and (self.plan.duration or not self.plan.unattended):
-                    return
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), self.engine.pause if self._open else None)
-
-    async def _tend(self) -> None:
-        ticks = 0
-        while True:
+        for ticks in count():
             if self.engine.working:
-                self._sync()
-            if ticks % 5 == 0:
+                self._engines.sync()
+            if ticks % CHORES == 0:
                 self._keep_hours()
                 self._archive.write()
                 service.notify("WATCHDOG=1")
-            ticks += 1
             await asyncio.sleep(TICK)
 
-    def _ahead_of_link(self) -> float:
-        return self.health.latency - self._venue.latency.sync
+    def _pause_with_peers(self, on: float) -> None:
+        if self._engines.wanted:
+            self._work("pause", on)
 
-    def _sync(self) -> None:
-        if self.rig.link:
-            self.engine.send("sync", *self.rig.link.position(self.preset.clock.bar))
+    def _ahead_of_link(self) -> float:
+        return self.health.latency - self.plan.venue.latency.sync
 
     def _keep_hours(self) -> None:
-        hours = self.plan.venue.hours
-        if self.plan.unattended and is_open(hours, time.time()) != self._open:
-            self._open, self._fade_in = not self._open, hours.fade
-            self._choices.values.pop("pause", None)  # nobody's pause outlasts the day
-            log.info("Opening." if self._open else f"Closing. {closed_notice(hours, time.time())}")
-            self._interrupt(hours.fade)
+        hours, engines = self.plan.venue.hours, self._engines
+        if self.plan.unattended and is_open(hours, time.time()) != engines.wanted:
+            engines.wanted, engines.fade_in = not engines.wanted, hours.fade
+            engines.carried.new_day()
+            engines.cue(self.plan.piece)
+            self._set_list.place = 0
+            log.info("Opening." if engines.wanted else f"Closing. {closed_notice(hours, time.time())}")
+            engines.interrupt(hours.fade)
 
-    def _interrupt(self, fade: float) -> None:
-        self._interrupted = True
-        self.engine.send("stop", fade)
-        self._woken.set()
-
-    def _next_job(self) -> Job:
-        plan = self.plan
-        if self._cued != self._playing:
-            self._change_preset()
-        if self.rig.link:
-            self._choices.values.pop("tempo", None)  # the session has its own
-        elapsed = time.monotonic() - self._began if self._lives else 0
-        self._job = Job(
-            preset=self.preset,
-            venue=self._venue,
-            seed=plan.seed + self._lives,
-            duration=plan.duration and max(plan.duration - elapsed, min(plan.duration, FADE)),
-            learning=plan.learning,
-            patch_folders=plan.patch_folders,
-            patient=plan.unattended or self._lives > 0,
-            needs_card=plan.unattended,
-            memory=self._archive.memory,
-            cues=self._choices.cues(self._fade_in),
-            streaming=self._recording,
-        )
-        return self._job
-
-    def _change_preset(self) -> None:
-        try:
-            self.preset = load_preset(self.plan.set_list[self._cued]) if self._cued else self.plan.preset
-        except UserError as error:
-            log.warning("%s", error)
-        else:
-            self._playing = self._cued
-            self._choices.change_preset()
-
-    def _from_engine(self, *message: Any) -> None:
-        match message:
-            case "waiting", error:
-                self._device_was_lost = True
-                self.health.report("engine", f"Waiting for the sound card. {error}")
-            case "speakerless", error:
-                log.warning("%s Until then, the page is the loudspeaker.", error)
-            case "started", card, microphone, latency, conditions:
-                self._conditions = conditions
-                self._engine_started(card, microphone, conditions.rate, latency)
-            case "report", state, loads, dropouts, dead_microphone, problems:
-                state["time"] += self._offset
-                state["controls"]["record"] = float(self._recording)
-                self.state = state
-                self._choices.observe(state)
-                self.health.report("patches", " ".join(problems) or None)
-                self.health.played(loads, dropouts, dead_microphone)
-            case "events", origin, events:
-                if self._recorder:
-                    self._recorder.events(events)
-                for event in events:
-                    self.rig.pass_on(origin, event)
-                    self._publish(shifted(event, self._offset))
-            case "block", start, mix, microphone, cues:
-                if self._recorder:
-                    self._recorder.block(start, Played(mix, microphone, cues))
-                for listener in list(self._listeners):
-                    listener(mix)
-            case "memory", memory:
-                self._archive.remember(memory)
-            case ("finished",):
-                self._piece_finished()
-
-    def _piece_finished(self) -> None:
-        """After `next` the same process goes on, so that the card stays open and connected."""
-        self._end_take()
-        if self._interrupted and self._open and not self._stopping.is_set():
-            self._interrupted = False
-            self.engine.send("job", self._next_job())
-            self._sync()
-        else:
-            self._finished = True
-            self.engine.send("job", None)
-
-    def _publish(self, event: dict[str, Any]) -> None:
-        if event["type"] == "control" and event["name"] != "record" and event["value"] is not None:
-            self._choices.note(event["name"], event["value"])
-        self._archive.log(event)
-        for subscriber in list(self._subscribers):
-            subscriber(event)
-
-    def _engine_started(self, card: str | None, microphone: str | None, rate: int, latency: float) -> None:
-        self._began = self._began or time.monotonic()
-        self._offset = max(time.monotonic() - self._began, self.state["time"]) if self._lives else 0
-        self._lives, self.rate, self._fade_in = self._lives + 1, rate, 0
-        self.health.devices |= {"output": card, "input": microphone}
-        self.health.speakerless, self.health.latency = card is None, latency
-        self.health.report("engine", None)
-        if card:
-            log.info("Playing %s on %s at %d Hz, seed %d.", self.preset_name, card, rate, self._job.seed)
-            # The default device may change when this one is lost; never move to another unasked.
-            audio = self._venue.audio.model_copy(update={"output": self._venue.audio.output or card})
-            self._venue = self._venue.model_copy(update={"audio": audio})
-        if self._device_was_lost:
-            self._device_was_lost = False
-            self.rig.renew_midi()
-        if self._venue.audio.input is not None and microphone is None:
-            self.rig.open_microphone(rate)
-        self.rig.begin(list(self.preset.choirs), bool(self._choices.values.get("pause")))
-        self._begin_take()
-
-    def _engine_ended(self, outcome: Outcome) -> None:
-        self.health.devices |= {"output": None, "input": None}
-        self.health.report("silence", None)
-        self._device_was_lost |= outcome.hung
-        self.rig.end()
-        self._end_take()
-        if isinstance(outcome.refusal, UnusableMemory):
-            self._archive.reject(outcome.refusal)
-        elif outcome.refusal:
-            if not self._lives and not (self.plan.unattended and isinstance(outcome.refusal, DeviceError)):
-                raise outcome.refusal
-            self.health.report("engine", str(outcome.refusal))
-        elif outcome.failure:
-            if not self._lives and not self.plan.unattended:
-                raise UserError(f"The engine could not start. Try another --device; the log is in {state_folder()}.")
-            self.health.restarts += 1
-            self._fade_in = QUICK_FADE
+    def _work(self, name: str, value: float | None, target: str | None = None) -> None:
+        engines, kind = self._engines, CONTROLS[name].target
+        lasting = name in LEVELS or (engines.wanted and name in (*LASTING, "panic", "start"))
+        if not lasting:
+            self._refuse_while_closed()
+            if not self.engine.pid:
+                raise UserError("Nothing is playing just now, so that had no effect. Try again when it sounds.")
+        if target and self.health.playing:
+            checked_target(name, target, self.state.get("sections" if kind == "section" else "choirs"))
+        self._ended_by_hand |= name == "end"
+        self.engine.send("control", name, value, *([target] if target else []))
+        engines.carried.note(name, value, self.preset_name)
+        if lasting and value is not None:
+            engines.show(name, value)
+        if name in LEVELS and value is not None:
+            self._archive.keep_level(name, value)
+        if not self.engine.working and ("engine" in self.health.problems or not self.engine.pid):
+            self._answer(name, target=target, outcome="Nothing is playing just now. That is kept for when it does.")
 
     def _record(self, wanted: bool) -> None:
         if wanted and self.plan.unattended and not self.plan.record:
-            log.info("A gallery records only if it was started with --record.")
-        elif wanted != self._recording:
-            self._recording, self.state["controls"]["record"] = wanted, float(wanted)
-            self._end_take()
-            if self.engine.working:
-                self._begin_take()
-            now = self.state["time"]
-            self._publish({"type": "control", "time": now, "known_at": now, "name": "record", "value": float(wanted)})
+            raise UserError("A gallery records only if it was started with --record.")
+        if wanted != self._engines.recorder.on:
+            self._engines.record(wanted)
+        self._answer("record", float(wanted))
 
-    def _begin_take(self) -> None:
-        if self._recording:
-            path = self.plan.record or TAKE
-            self._recorder = Recorder(path, self._archive.disk, self._opening, inputs=self.plan.record_inputs)
-        self._stream()
+    def _change_piece(self, control: str, target: str | None) -> None:
+        self._refuse_while_closed()
+        if target:
+            choices = self._set_list.choices()
+            checked_target(control, target, choices)
+            self._set_list.go_to(source := choices[target])
+        else:
+            source = self._set_list.advance()
+        if self._loading:
+            self._loading.cancel()
+        self._loading = asyncio.create_task(self._load_and_play(control, source))
 
-    def _opening(self, time: float) -> Opening:
-        """A take that begins after its engine did has the settings and the memory, but not the rest of its state."""
-        opening = Opening(self._name, self.preset, self._conditions, self._job.memory, self._job.cues)
-        if not time:
-            return opening
-        duration = self._conditions.duration
-        drifting = {name: value for name, value in self.state["controls"].items() if name in ("tempo", "key")}
-        return replace(
-            opening,
-            conditions=self._conditions.model_copy(update={"duration": duration and duration - time}),
-            memory=self._archive.memory,
-            cues=self._choices.cues(**drifting),
-        )
+    async def _load_and_play(self, control: str, source: str) -> None:
+        try:
+            piece = await asyncio.to_thread(self.plan.load, source, self._engines.piece)
+            self._refuse_while_closed()
+        except UserError as error:
+            self._answer(control, target=name_of(source), outcome=f"{error} The piece stays {self.preset_name}.")
+        else:
+            self._ended_by_hand = False
+            self._engines.cue(piece)
+            self._engines.interrupt(QUICK_FADE)
+            self._answer(control, target=name_of(source))
 
-    def _end_take(self) -> None:
-        if self._recorder:
-            self._recorder.flush()
-        self._recorder = None
+    def _sequel(self) -> Piece | None:
+        """What follows a piece that came to its end."""
+        plan, engines = self.plan, self._engines
+        by_hand, self._ended_by_hand = self._ended_by_hand, False
+        if engines.out_of_time or (by_hand and not plan.unattended):
+            return None
+        if plan.listed and not plan.watch and (plan.unattended or not self._set_list.at_end):
+            return plan.prepared[self._set_list.advance()]
+        return engines.piece if plan.unattended or plan.watch else None
 
-    def _stream(self) -> None:
-        self.engine.send("stream", bool(self._listeners or self._recorder))
+    def _refuse_while_closed(self) -> None:
+        if not self._engines.wanted:
+            opens = opens_in_words(self.plan.venue.hours, time.time())
+            raise UserError("It is closed, so that had no effect." + (f" It opens {opens}." if opens else ""))
+
+    def _answer(
+        self, name: str, value: float | None = None, target: str | None = None, outcome: str | None = None
+    ) -> None:
+        """For a press that no engine will answer."""
+        now = self.state["time"]
+        event = {"type": "control", "time": now, "known_at": now, "name": name, "value": value, "target": target}
+        if outcome:
+            event["outcome"] = outcome
+            log.info("%s", outcome)
+        self._publish(event)
+
+    def _publish(self, event: dict[str, Any]) -> None:
+        self._archive.log(event)
+        for subscriber in list(self._subscribers):
+            subscriber(event)
