@@ -24,6 +24,6 @@ def test_damage_is_noticed(tmp_path, damage):
 
 def test_a_later_version_is_not_called_damaged(tmp_path):
     path = tmp_path / "m.json"
-    path.write_text(json.dumps({"format": "ttaudio memory", "version": 2}))
+    path.write_text(json.dumps({"format": "ttaudio memory", "version": 3}))
     with pytest.raises(LaterMemoryError):
         read_memory(path)

@@ -120,7 +120,7 @@ def _command(act: Act, unattended: bool) -> Callable[..., None]:
             record_inputs=record_inputs,
         )
         plan.check()
-        page = {"host": host, "port": port, "token": token, "qr": qr}
+        page: dict[str, Any] = {"host": host, "port": port, "token": token, "qr": qr}
         page |= {"certificate": certificate, "key": certificate_key}
         with _hinting_at_order(preset, mic, midi, midi_out):
             act(plan, page)

@@ -10,7 +10,7 @@ from typing import Any
 from ttaudio.errors import UserError
 from ttaudio.paths import exclusive, replacing
 
-FORMAT, VERSION = "ttaudio memory", 1
+FORMAT, VERSION = "ttaudio memory", 2
 MAX_BYTES = 64_000_000
 ONE_AT_A_TIME = "Each would undo what the other learned. Stop it first, or give this one another --memory."
 
@@ -43,6 +43,10 @@ def read_memory(path: Path) -> dict[str, Any]:
             raise LaterMemoryError(f"{path} is a version {document['version']} memory. Update ttaudio to open it.")
         if document["format"] != FORMAT or document["checksum"] != _checksum(document["learned"]):
             raise ValueError(path)
+        if document["version"] == 1:
+            from ttaudio.music.memory import migrated  # the supervisor starts sooner without the agents
+
+            return migrated(document["learned"])
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its name and permissions.") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:

@@ -64,7 +64,9 @@ class Engines:
             levels | ({"pause": 1.0} if plan.wait else {}),
             volume_set_in=plan.preset.name if "volume" in archive.levels else None,
         )
-        self.state = NOTHING_YET | {"controls": self.carried.values | {"record": float(self.recorder.on)}}
+        self.state: dict[str, Any] = NOTHING_YET | {
+            "controls": self.carried.values | {"record": float(self.recorder.on)}
+        }
         self.wanted = True  # False while a gallery is closed
         self.fade_in = 0.0  # for the next engine
         self._plan, self._rig, self._health, self._archive = plan, rig, health, archive
