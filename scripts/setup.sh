@@ -2,17 +2,34 @@
 # Sourced by ./run and ./test. `set_up EXTRAS PACKAGE...` installs what is missing and activates .venv.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 install_debian_packages() {
-  local missing=() package as_root=()
+  local missing=() package
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+  as_root apt-get update -qq &&
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
     { echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2; exit 1; }
+}
+
+# For sound servers, which the tests run privately. Installed, they would take over the desktop's sound, and some
+# would remove each other. So only their libraries are installed, and they are unpacked into .venv.
+unpack_debian_packages() {
+  local folder="$root/.venv/servers" package libraries
+  [[ $(cat "$folder/unpacked" 2>/dev/null) != "$*" ]] || return 0
+  apt-cache show "$@" >/dev/null 2>&1 || as_root apt-get update -qq
+  mapfile -t libraries < <(apt-cache depends "$@" | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }' | sort -u)
+  install_debian_packages "${libraries[@]}"
+  rm -rf "$folder" && mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@")
+  for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder" && rm "$package"; done
+  echo "$*" >"$folder/unpacked"
 }
 
 set_up() {

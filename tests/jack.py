@@ -40,6 +40,7 @@ class Jack:
             "JACK_DEFAULT_SERVER": self.name,
             "JACK_NO_START_SERVER": "1",
             "JACK_NO_AUDIO_RESERVATION": "1",
+            "PULSE_SERVER": "unix:/nonexistent",
             "ALSA_CONFIG_PATH": str(Path(__file__).with_name("no-alsa.conf")),
         }
 

@@ -12,9 +12,9 @@ def cc(value, number=64):
 @pytest.mark.parametrize("control", CONTROLS.values(), ids=CONTROLS)
 def test_every_control_can_be_learned_and_worked(control):
     controllers = Controllers([])
-    assert controllers.learn(cc(0), control.name, 2 if control.kind == "agent" else None)
-    name, value = controllers.move(cc(127))
-    assert (name, value) == (control.name, checked(name, value))
+    assert controllers.learn(cc(0), control.name, 2 if control.kind == "agent" else None, "bells")
+    name, value, target = controllers.move(cc(127))
+    assert (name, value, target) == (control.name, checked(name, value), "bells")
 
 
 def test_a_knob_sweeps_the_whole_range():
@@ -53,3 +53,9 @@ def test_learning_again_replaces_the_earlier_controller():
     controllers = Controllers([Controller(control="volume", number=7)])
     controllers.learn(cc(10, number=11), "volume", None)
     assert [controller.number for controller in controllers.mapped.values()] == [11]
+
+
+def test_each_choir_can_have_its_own_fader():
+    controllers = Controllers([Controller(control="choir_level", number=7, target="bells")])
+    controllers.learn(cc(10, number=11), "choir_level", None, "drums")
+    assert [controllers.move(cc(0, number))[2] for number in (7, 11)] == ["bells", "drums"]

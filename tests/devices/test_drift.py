@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ttaudio.devices.drift import Bridge
+from ttaudio.devices.drift import RESAMPLING, Bridge, bridge_delay
 
 RATE, BLOCK = 8000, 64
 
@@ -47,6 +47,26 @@ def test_a_day_of_drift_builds_no_delay_and_leaves_no_gap():
     assert np.all(heard[10:])
 
 
+@pytest.mark.parametrize(("microphone", "card"), [(1024, 1024), (1024, 256), (256, 1024), (480, 441), (4096, 256)])
+def test_hosts_that_call_in_bursts_lose_nothing_and_the_delay_is_as_foreseen(microphone, card):
+    rate, block, blocks, rng = 48_000, 256, np.arange(1000), np.random.default_rng(2)
+    pushes = np.ceil((blocks + 1) * block / microphone) * microphone / rate + 0.001
+    pulls = (blocks[:-20] * block // card * card) / rate
+    calls = sorted((time, pull, n) for pull, times in enumerate((pushes, pulls)) for n, time in enumerate(times))
+    bridge, delays = Bridge(rate, rate, 2, block), []
+    for time, pull, n in calls:
+        time += rng.uniform(0, 0.0003)
+        if pull:
+            recorded, gain = bridge.pull(time)[0]
+            delays.append(n * block / rate - recorded / gain if gain else np.nan)
+        else:
+            bridge.push(np.c_[(n * block + np.arange(block)) / rate, np.ones(block)].astype(np.float32), time)
+    ahead = max(n * block / rate - time for n, time in enumerate(pulls))  # which the card counts as its own latency
+    foreseen = bridge_delay(block / rate, microphone / rate) + RESAMPLING / rate + 0.001 + ahead
+    assert np.ptp(delays[100:]) < 0.0001
+    assert delays[-1] == pytest.approx(foreseen, abs=0.001)
+
+
 def test_stalls_build_no_delay():
     delays, _ = carried(30, 0, stalls=range(5, 25))
     assert np.median(delays[-300:]) == pytest.approx(np.median(delays[100:400]), abs=0.003)
@@ -54,7 +74,8 @@ def test_stalls_build_no_delay():
 
 def test_a_lost_microphone_is_silence():
     bridge = Bridge(RATE, RATE, 2, BLOCK)
-    bridge.push(np.ones((2000, 2), np.float32), 0)
+    for n in range(-30, 1):
+        bridge.push(np.ones((BLOCK, 2), np.float32), n * BLOCK / RATE)
     blocks = [bridge.pull(n * BLOCK / RATE) for n in range(20)]
     assert blocks[0].any()
     assert blocks[-1].shape == (BLOCK, 2)

@@ -11,7 +11,7 @@ import select, sys, time
 from ttaudio.devices.jack_midi import JackOutput
 output = JackOutput()
 while True:
-    output.connect("synth:input")
+    output.connect(["synth:input"])
     output.mend()
     if select.select([0], [], [], 0.1)[0]:
         output.send(0, bytes.fromhex(sys.stdin.buffer.raw.readline().decode()))
@@ -25,8 +25,8 @@ import time
 from ttaudio.devices.jack_midi import JackOutput
 output = JackOutput()
 while True:
-    output.connect("synth:input")
-    when = time.monotonic() + 0.05
+    output.connect(["synth:input"])
+    when = time.perf_counter() + 0.05
     output.send(when, b"\\xf8")
     output.send(when + 0.0005105, b"\\xfa")
     time.sleep(0.021)
@@ -64,7 +64,7 @@ output, slow = JackOutput(), jack.Client("slow")
 slow.set_process_callback(lambda _: time.sleep(0.1))
 slow.activate()
 time.sleep(0.05)
-print(output.connect("synth:input"), output.connected, flush=True)
+print(output.connect(["synth:input"]), output.connected, flush=True)
 os._exit(0)
 """
 

@@ -79,16 +79,15 @@ def test_a_jittery_clock_gives_a_steady_tempo_and_counts_from_its_start():
     follower, rng = ClockFollower(), np.random.default_rng(0)
     for tick in range(-30, 97):
         if tick == 0:
-            follower.hear(-0.01, "daw", b"\xfa")
-        position = follower.hear(tick / 40 + rng.uniform(-0.002, 0.002), "daw", b"\xf8")
-        follower.hear(tick / 40 + 0.01, "another", b"\xf8")
+            follower.hear(-0.01, b"\xfa")
+        position = follower.hear(tick / 40 + rng.uniform(-0.002, 0.002), b"\xf8")
     assert position == (pytest.approx(2.4, abs=0.001), 4, pytest.approx(100, abs=0.2))
 
 
 def test_a_stopped_clock_resumes_from_the_song_position():
     follower = ClockFollower()
-    follower.hear(0, "daw", b"\xfc")
-    assert not any(follower.hear(tick / 40, "daw", b"\xf8") for tick in range(24))
-    follower.hear(0.58, "daw", bytes([0xF2, 34, 0]))
-    follower.hear(0.59, "daw", b"\xfb")
-    assert follower.hear(0.6, "daw", b"\xf8")[1] == 8.5
+    follower.hear(0, b"\xfc")
+    assert not any(follower.hear(tick / 40, b"\xf8") for tick in range(24))
+    follower.hear(0.58, bytes([0xF2, 34, 0]))
+    follower.hear(0.59, b"\xfb")
+    assert follower.hear(0.6, b"\xf8")[1] == 8.5

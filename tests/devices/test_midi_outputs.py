@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from ttaudio.devices import midi_outputs
+from ttaudio.devices import midi_inputs, midi_outputs
 from ttaudio.devices.stream_clock import StreamClock
 
 
@@ -15,9 +15,9 @@ class System:
     def available(self):
         return self.names
 
-    def connect(self, name):
-        self.connected = [name] if name else []
-        return bool(name)
+    def connect(self, names):
+        self.connected = names
+        return bool(names)
 
     def send(self, *message):
         self.sent.append(message)
@@ -32,9 +32,18 @@ def both_systems(monkeypatch):
 
 def test_one_port_is_chosen_among_all_systems(monkeypatch):
     outputs, _ = both_systems(monkeypatch)
-    for wanted, found in ("minilogue", ["Minilogue"]), ("pia", ["Piano 24:0"]), ("", []), ("organ", []):
+    for wanted, found in ("minilogue", ["Minilogue"]), ("pia", ["Piano"]), ("", []), ("organ", []):
         assert outputs.connect(wanted) == bool(found)
         assert outputs.connected == found
+
+
+def test_a_keyboard_that_is_bridged_into_jack_is_heard_once(monkeypatch):
+    monkeypatch.setattr(midi_inputs, "Ports", lambda _: System("Piano 24:0"))
+    monkeypatch.setattr(midi_inputs, "JackInput", lambda: System("Midi-Bridge:Piano", "daw:out"))
+    inputs = midi_inputs.Inputs()
+    for wanted, found in ("", ["Piano", "daw:out"]), ("piano", ["Piano"]), ("bridge", ["Midi-Bridge:Piano"]):
+        inputs.connect(wanted)
+        assert inputs.connected == found
 
 
 def test_jack_is_told_ahead_and_the_others_on_time(monkeypatch):

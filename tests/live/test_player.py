@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ttaudio.devices.cards import Route
+from ttaudio.devices.routes import Device, Route
 from ttaudio.engine import Engine, Setup
 from ttaudio.live import player
 from ttaudio.live.inbox import Inbox
@@ -22,7 +22,9 @@ def test_a_report_waits_for_a_light_block_but_not_for_ever(monkeypatch, light_on
 
     monkeypatch.setattr(engine, "process", costly)
     monkeypatch.setattr(player, "time", SimpleNamespace(perf_counter=lambda: clock.now))
-    playing = player.Player(engine, setup, Route(0, "card", setup.rate, (1, 2)), None, Inbox())
+    playing = player.Player(
+        engine, setup, Route(Device(name="card", channels=2, rate=0), setup.rate, (1, 2)), None, Inbox()
+    )
     for block in range(setup.rate // setup.block):
         playing.play(None, np.empty((setup.block, 2), np.float32), None)
         if not playing.results.empty():

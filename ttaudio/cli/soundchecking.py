@@ -6,7 +6,8 @@ import sys
 from rich.live import Live
 from rich.text import Text
 
-from ttaudio.devices.cards import NoSoundCard, Route, input_route, output_route
+from ttaudio.devices.cards import PAGE, input_route, output_route
+from ttaudio.devices.routes import NoSoundCard, Route
 from ttaudio.errors import UserError
 from ttaudio.gallery.soundcheck import sweep
 from ttaudio.gallery.soundcheck.findings import Findings, directions
@@ -22,6 +23,8 @@ METER_DB, METER_WIDTH = 72, 36
 
 def check_room(venue: Venue, seconds: float) -> tuple[Route, Route | None, float | None]:
     """Returns the output, the microphone and the round trip. The person has `seconds` to play."""
+    if venue.audio.output == PAGE:
+        raise UserError("A soundcheck needs a sound card, and the page is none. Name one with --device.")
     output = output_route(venue.audio, venue.space)
     microphone = _microphone(venue, output)
     print(f"Output: {output.name}, {output.rate} Hz, blocks of {venue.audio.block}")
@@ -50,14 +53,11 @@ def check_room(venue: Venue, seconds: float) -> tuple[Route, Route | None, float
 
 def _microphone(venue: Venue, output: Route) -> Route | None:
     try:
-        microphone = input_route(venue.audio, output.name, output.rate)
+        return input_route(venue.audio, output.rate)
     except NoSoundCard:
         if venue.audio.input is not None:
             raise
         return None
-    if microphone.rate != output.rate:
-        raise UserError(f"{microphone.name} does not run at {output.rate} Hz. Try --rate {microphone.rate}.")
-    return microphone
 
 
 def _show_level(probe: Probe, microphone: Route, findings: Findings, seconds: float) -> None:

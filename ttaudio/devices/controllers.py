@@ -3,24 +3,27 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ttaudio.controls import CONTROLS, checked
+from ttaudio.controls import CONTROLS, checked, checked_target
 from ttaudio.errors import UserError
 from ttaudio.settings.venue import Controller
 
 KINDS = {0x80: "note", 0x90: "note", 0xB0: "cc", 0xC0: "program"}
+SWEPT = "number", "choice"  # the kinds of control that a knob sweeps
 Place = tuple[Any, int, int]  # kind, channel, number
+Lesson = tuple[str, float | None, str | None]  # a control, its value and its target
 
 
 def place_of(controller: Controller) -> Place:
     return controller.kind, controller.channel, controller.number
 
 
-def check_target(control: str, value: float | None) -> None:
+def check_target(control: str, value: float | None, target: str | None = None) -> None:
     """Raises unless a controller can work this control."""
     if control == "mute" and value is None:
         raise UserError("mute needs an agent's number. Write --learn mute=3, or value = 3 in the venue file.")
-    sweeps = control in CONTROLS and CONTROLS[control].kind == "number"
+    sweeps = control in CONTROLS and CONTROLS[control].kind in SWEPT
     checked(control, 0 if sweeps and value is None else value)
+    checked_target(control, target)
 
 
 class Controllers:
@@ -32,24 +35,26 @@ class Controllers:
     def owns(self, data: bytes) -> bool:
         return _read(data)[0] in self.mapped
 
-    def learn(self, data: bytes, control: str, value: float | None) -> bool:
+    def learn(self, data: bytes, control: str, value: float | None, target: str | None = None) -> bool:
         """Map what sent this message, if it suits the control. It replaces the control's earlier mapping."""
         place, level = _read(data)
-        sweeps = CONTROLS[control].kind == "number" and value is None
+        sweeps = CONTROLS[control].kind in SWEPT and value is None
         if place is None or (place[0] != "cc" and (sweeps or not level)):
             return False
-        if place == self._newest and (self.mapped[place].control, self.mapped[place].value) != (control, value):
+        if place == self._newest and _lesson(self.mapped[place]) != (control, value, target):
             return False  # the knob just learned is still turning
         kind, channel, number = self._newest = place
-        self.mapped = {at: old for at, old in self.mapped.items() if (old.control, old.value) != (control, value)}
+        self.mapped = {at: old for at, old in self.mapped.items() if _lesson(old) != (control, value, target)}
         self.mapped.pop(place, None)  # the newest comes last
-        self.mapped[place] = Controller(control=control, kind=kind, channel=channel, number=number, value=value)
+        self.mapped[place] = Controller(
+            control=control, kind=kind, channel=channel, number=number, value=value, target=target
+        )
         self._down.add(place)  # the move that taught it is not a press
         self.move(data)
         return True
 
-    def move(self, data: bytes) -> tuple[str, float | None] | None:
-        """The control and value that a mapped message asks for, if any."""
+    def move(self, data: bytes) -> Lesson | None:
+        """The control, value and target that a mapped message asks for, if any."""
         place, level = _read(data)
         if place is None or place not in self.mapped:
             return None
@@ -58,12 +63,16 @@ class Controllers:
         down = level >= (64 if controller.kind == "cc" else 1)
         pressed = down and (place not in self._down or controller.kind != "cc")
         (self._down.add if down else self._down.discard)(place)
-        if controller.value is None and control.kind == "number":
+        if controller.value is None and control.kind in SWEPT:
             steps = round(level / 127 * (control.high - control.low) / control.step)
-            return control.name, round(control.low + steps * control.step, 6)
+            return control.name, round(control.low + steps * control.step, 6), controller.target
         if controller.hold and control.kind == "switch":
-            return control.name, float(down)
-        return (control.name, controller.value) if pressed else None
+            return control.name, float(down), controller.target
+        return _lesson(controller) if pressed else None
+
+
+def _lesson(controller: Controller) -> Lesson:
+    return controller.control, controller.value, controller.target
 
 
 def _read(data: bytes) -> tuple[Place | None, int]:

@@ -1,4 +1,4 @@
-"""The agents' calls and beats as MIDI messages, each at its time. Times are on the system's monotonic clock."""
+"""The agents' calls and beats as MIDI messages, each at its time. Times are those of `time.perf_counter`."""
 
 import heapq
 import math

@@ -1,14 +1,17 @@
-"""MIDI ports, opened by part of their name and found again when they come back."""
+"""The operating system's own MIDI ports: ALSA's, CoreMIDI's or Windows's."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ttaudio.devices.cards import DeviceError, Direction, lasting_name, matching
+from ttaudio.devices.names import lasting_name, numbered
+from ttaudio.devices.routes import DeviceError, Direction
 
 CLIENT = "ttaudio"
 OWN = f"{CLIENT} (own port)"
+NO_OWN_PORT = "On Windows ttaudio has no MIDI port of its own. Make one with loopMIDI, and name it: --midi-out loopMIDI"
 
 
 class NoMidiSystem(DeviceError):
@@ -19,14 +22,16 @@ def _rtmidi() -> Any:
     try:
         import rtmidi
     except ImportError as error:
-        remedy = "pip install 'ttaudio[midi]'"
-        if sys.platform == "linux":
-            remedy = f"sudo apt install g++ pkg-config libasound2-dev libjack-jackd2-dev, then {remedy}"
+        compiler = {
+            "darwin": "xcode-select --install",
+            "win32": "the installer of Microsoft's C++ Build Tools",
+        }.get(sys.platform, "sudo apt install g++ pkg-config python3-dev libasound2-dev")
+        remedy = f"{compiler}, then pip install 'ttaudio[midi]'"
         raise NoMidiSystem(f"MIDI ports need python-rtmidi, which is missing here. Run: {remedy}") from error
     return rtmidi
 
 
-def _client(direction: Direction, api: int) -> Any:
+def _client(direction: Direction, api: int | None) -> Any:
     if direction == "output":
         return _rtmidi().MidiOut(api, CLIENT)
     client = _rtmidi().MidiIn(api, CLIENT)
@@ -35,63 +40,61 @@ def _client(direction: Direction, api: int) -> Any:
 
 
 class Ports:
-    """The ports of one direction, on every MIDI system that is running. A wanted name of "" means all inputs."""
+    """The ports of one direction."""
 
-    def __init__(self, direction: Direction, *, jack: bool = True) -> None:
-        self.direction: Direction = direction
-        self._open: dict[str, Any] = {}
-        self._scanners: dict[int, Any] = {}
+    def __init__(self, direction: Direction) -> None:
         rtmidi = _rtmidi()
-        for api in rtmidi.get_compiled_api():
-            if api == rtmidi.API_UNIX_JACK and not jack:
-                continue
-            with suppress(rtmidi.RtMidiError):
-                scanner = _client(direction, api)
-                # JACK's client is made whether or not there is a server; only opening a port tells.
-                scanner.open_virtual_port("in" if direction == "input" else "out")
-                if api != rtmidi.API_UNIX_JACK or self._sees_own_port(api):
-                    self._scanners[api] = scanner
-        if not self._scanners:
-            raise NoMidiSystem("No MIDI system is running. On Linux, run `sudo modprobe snd-seq` or start JACK.")
-
-    def _sees_own_port(self, api: int) -> bool:
-        opposite = _client("output" if self.direction == "input" else "input", api)
+        self._direction: Direction = direction
+        self._open: dict[str, Any] = {}
+        self._numbers: dict[str, int] = {}
+        native = rtmidi.API_LINUX_ALSA, rtmidi.API_MACOSX_CORE, rtmidi.API_WINDOWS_MM
+        self._api = next((api for api in rtmidi.get_compiled_api() if api in native), None)
+        self.has_own_port: bool = self._api != rtmidi.API_WINDOWS_MM
+        name = direction.removesuffix("put")
+        if self._api == rtmidi.API_MACOSX_CORE:  # which shows a port's name without its program's
+            name = f"{CLIENT} {name}"
         try:
-            return bool(opposite.get_ports())
-        finally:
-            opposite.delete()
+            if self._api is None:
+                raise rtmidi.RtMidiError("it was built with none")
+            self._own = _client(direction, self._api)
+            if self.has_own_port:
+                self._own.open_virtual_port(name)
+        except rtmidi.RtMidiError as error:
+            remedy = "On Linux, run `sudo modprobe snd-seq` or start JACK."
+            raise NoMidiSystem(f"No MIDI system is running. {remedy}") from error
 
     @property
     def connected(self) -> list[str]:
-        return [lasting_name(name) for name in self._open]
+        return list(self._open)
 
-    def available(self) -> dict[str, tuple[int, int]]:
-        """Others' ports by name, each with its system and its number there."""
-        found: dict[str, tuple[int, int]] = {}
-        for api, scanner in self._scanners.items():
-            with suppress(_rtmidi().RtMidiError, UnicodeError):  # a port went away during the scan
-                found |= {name: (api, number) for number, name in enumerate(scanner.get_ports()) if name}
-        return {name: place for name, place in found.items() if not name.startswith(CLIENT)}
+    def available(self) -> list[str]:
+        """Others' ports."""
+        rtmidi = _rtmidi()
+        with suppress(rtmidi.RtMidiError, UnicodeError):  # a port went away during the scan
+            names = [name or "" for name in self._own.get_ports()]
+            if self._api == rtmidi.API_WINDOWS_MM:  # RtMidi appends each one's place in the list, which shifts
+                names = [re.sub(r" \d+$", "", name) for name in names]
+            told_apart = enumerate(numbered(names))
+            self._numbers = {name: at for at, name in told_apart if names[at] and not name.startswith(CLIENT)}
+        return list(self._numbers)
 
-    def connect(self, wanted: str) -> bool:
-        """Open what has appeared and close what has gone. True if a port was opened."""
-        available = self.available()
-        names = list(available)
-        if wanted:
-            names = [names[index] for index in matching(wanted, names)][: None if self.direction == "input" else 1]
-        elif self.direction == "output":
-            names = []
+    def connect(self, names: Sequence[str]) -> bool:
+        """Have these of the last scan open, and no others. True if a port was opened."""
         for name in self._open.keys() - names:
             self._open.pop(name).delete()
         new = [name for name in names if name not in self._open]
         for name in new:
-            api, number = available[name]
             with suppress(_rtmidi().RtMidiError):  # it is tried again at the next scan
-                self._open[name] = _client(self.direction, api).open_port(number, self.direction)
+                client = _client(self._direction, self._api)
+                try:
+                    self._open[name] = client.open_port(self._numbers[name], self._direction)
+                finally:
+                    if name not in self._open:
+                        client.delete()  # a MidiIn refers to itself, and ALSA has room for few clients
         return any(name in self._open for name in new)
 
     def _all(self) -> list[tuple[str, Any]]:
-        return [*self._open.items(), *((OWN, scanner) for scanner in self._scanners.values())]
+        return [*self._open.items(), *([(OWN, self._own)] if self.has_own_port else [])]
 
     def receive(self) -> Iterator[tuple[str, bytes]]:
         """Polled, because a Python callback would make the MIDI system's own thread wait for the interpreter."""

@@ -11,18 +11,21 @@ from typing import Any
 import numpy as np
 
 from ttaudio.devices import cards
-from ttaudio.devices.cards import DeviceError, NoSoundCard, Route
+from ttaudio.devices.portaudio import latencies
+from ttaudio.devices.routes import Device, DeviceError, NoSoundCard, Route
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import follow
 from ttaudio.files.recording import Conditions
+from ttaudio.live import round_trip
 from ttaudio.live.channel import Orphaned, Parent, run_child
 from ttaudio.live.inbox import Inbox
 from ttaudio.live.plan import Job, UnusableMemory
 from ttaudio.live.player import Player, held_blocks
 from ttaudio.live.system import hurry
 from ttaudio.live.waiting import wait_for
+from ttaudio.settings.venue import Audio
 
-NO_CARD = -1
+NO_CARD = Device(name="", channels=0, rate=0)
 PATIENCE = 0.02  # seconds between looks at a player that has nothing to say
 EVENTS_AT_ONCE = 64  # well within a datagram
 LAST_FADE = 0.3  # when the parent has gone
@@ -30,16 +33,25 @@ MOST_PIECES = 100  # then a fresh process takes over, so whatever a patch leaks 
 
 
 class Card:
-    """The open stream, or a timer in its place. It stays open while one player follows another."""
+    """The open stream, or a timer in its place. It stays open while one player follows another.
 
-    def __init__(self, output: Route, microphone: Route | None, block: int) -> None:
-        self.output, self.microphone, self._block = output, microphone, block
-        self.latencies = 0.0, 0.0  # in, out
+    A microphone on the sound card shares its stream and its clock. Any other gets a process of its own.
+    """
+
+    def __init__(self, output: Route, microphone: Route | None, audio: Audio) -> None:
+        self.output, self._block = output, audio.block
+        self.microphone = microphone if microphone and microphone.shares_stream(output) else None
+        self.input_latency = self.latency = 0.0
         self._player: Player | None = None
         self._stream, self._started = None, False
-        if output.index != NO_CARD:
-            self._stream = cards.open_stream(output, microphone, block, self._duplex if microphone else self._playback)
-            self.latencies = self._stream.latency if microphone else (0.0, self._stream.latency)
+        if output.device is not NO_CARD:
+            callback = self._duplex if self.microphone else self._playback
+            self._stream = cards.open_stream(output, self.microphone, audio.block, callback)
+            self.input_latency, self.latency = latencies(self._stream, audio.block / output.rate)
+        if audio.input is None:
+            self.input_latency = 0.0
+        elif not self.microphone:
+            self.input_latency = round_trip.separate_latency(microphone, output, audio.block, self.latency)
 
     @property
     def names(self) -> tuple[str | None, str | None]:
@@ -74,7 +86,7 @@ def work(parent: Parent, job: Job) -> None:
     output = wait_for(lambda: _output(parent, job), parent, orders) if job.patient else _output(parent, job)
     if output is None:
         return
-    card = Card(output, _own_microphone(job, output), job.venue.audio.block)
+    card = Card(output, _microphone(job, output), job.venue.audio)
     inbox = Inbox(orders)
     inbox.listen(parent)
     for _ in range(MOST_PIECES):
@@ -82,7 +94,7 @@ def work(parent: Parent, job: Job) -> None:
         if not (following := _next_job(parent, inbox)):
             break
         job = following
-    time.sleep(card.latencies[1] + job.venue.audio.block / output.rate)  # the last block is still on its way
+    time.sleep(card.latency + job.venue.audio.block / output.rate)  # the last block is still on its way
 
 
 def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
@@ -92,11 +104,11 @@ def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
     """
     period = job.venue.audio.block / card.output.rate
     held = held_blocks(job.venue, period)
-    setup = _setup(job, card.output, card.microphone, sum(card.latencies), held * period)
+    setup = _setup(job, card.output, card.microphone, card.input_latency + card.latency, held * period)
     engine = _engine(job, setup)
     player = Player(engine, setup, card.output, card.microphone, inbox)
     inbox.orders.appendleft(("stream", job.streaming))
-    player.latency = card.latencies[1] + held * period + job.venue.latency.audio
+    player.latency = card.latency + held * period + job.venue.latency.audio
     card.rest()
     gc.unfreeze()  # so that the last piece is freed
     gc.collect()
@@ -128,7 +140,7 @@ def _next_job(parent: Parent, inbox: Inbox) -> Job | None:
 
 def _output(parent: Parent, job: Job) -> Route:
     audio, space = job.venue.audio, job.venue.space
-    timer = Route(NO_CARD, "", audio.rate or cards.RATE, tuple(range(1, space.count + 1)))
+    timer = Route(NO_CARD, audio.rate or cards.RATE, tuple(range(1, space.count + 1)))
     if audio.output == cards.PAGE:
         return timer
     try:
@@ -140,17 +152,15 @@ def _output(parent: Parent, job: Job) -> Route:
         return timer
 
 
-def _own_microphone(job: Job, output: Route) -> Route | None:
-    """One on the sound card shares its stream and its clock. Any other gets a process of its own."""
+def _microphone(job: Job, output: Route) -> Route | None:
     if job.venue.audio.input is None:
         return None
     try:
-        route = cards.input_route(job.venue.audio, output.name, output.rate)
+        return cards.input_route(job.venue.audio, output.rate)
     except DeviceError:
         if job.patient:
             return None
         raise
-    return route if (route.index, route.rate) == (output.index, output.rate) else None
 
 
 def _setup(job: Job, output: Route, microphone: Route | None, latency: float, held: float) -> Setup:
@@ -159,8 +169,8 @@ def _setup(job: Job, output: Route, microphone: Route | None, latency: float, he
         venue = venue.model_copy(update={"space": venue.space.model_copy(update={"channels": loudspeakers})})
     visited = audio.input is not None or venue.midi.input is not None
     if visited:
-        round_trip = venue.round_trip or max(latency + venue.latency.audio, 0)
-        venue = venue.model_copy(update={"round_trip": round_trip + held})
+        seconds = round_trip.measured(venue) or max(latency + venue.latency.audio, 0)
+        venue = venue.model_copy(update={"round_trip": seconds + held})
     setup = Setup(
         rate=output.rate,
         block=audio.block,

@@ -1,11 +1,14 @@
 """A microphone that is not on the sound card. In a process of its own, it can be lost and found while music plays."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ttaudio.devices.cards import Route, input_route, open_stream, rescan
+from ttaudio.devices.cards import input_route, open_stream, rescan
+from ttaudio.devices.drift import MICROPHONE_BLOCK
+from ttaudio.devices.routes import Route
 from ttaudio.live.channel import MAX_DATAGRAM, Parent, run_child
 from ttaudio.live.system import hurry
 from ttaudio.live.waiting import RESCANS, wait_for
@@ -18,10 +21,11 @@ def work(parent: Parent, job: tuple[Audio, int]) -> None:
     audio, rate = job
     hurry()
     for _ in range(RESCANS):
-        route = wait_for(lambda: input_route(audio, None, rate), parent, [])
+        route = wait_for(partial(input_route, audio, rate), parent, [])
         if route is None:
             return
-        _forward(parent, route, audio.block)
+        audio = audio.model_copy(update={"input": audio.input or route.name})
+        _forward(parent, route, min(audio.block, MICROPHONE_BLOCK))
         rescan()
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ttaudio.devices.cards import Route
 from ttaudio.devices.drift import Bridge
+from ttaudio.devices.routes import Route
 from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import Cue, follow

@@ -14,14 +14,18 @@ from ttaudio.errors import UserError
 from ttaudio.live.disk import Disk
 from ttaudio.live.health import Health
 from ttaudio.live.plan import Plan
+from ttaudio.live.round_trip import stale_notice
 from ttaudio.live.supervisor import Child, Wires
 from ttaudio.live.system import kept_awake
-from ttaudio.settings.venue import Controller, default_venue_path, update_venue
+from ttaudio.settings.learned_controllers import keep_controller
+from ttaudio.settings.venue import Controller, default_venue_path
 
 log = logging.getLogger(__name__)
 
 LOOK_UP_AGAIN = 5  # seconds
+ASK_AGAIN = 120  # seconds; desktops go to sleep after five minutes or more
 SETTLED = 1  # seconds; the first sound does not wait for the desktop to answer
+RIVALS = "{} each send a MIDI clock. Press start on the one to follow, or set midi.clock_port in the venue file."
 
 
 class Rig:
@@ -32,7 +36,7 @@ class Rig:
         self.midi = Child("midi", self._from_midi, self.wires)
         self.midi_out = Child("midi_out", self._from_midi_out, self.wires)
         self.microphone = Child("microphone", self._from_microphone, self.wires)
-        self.lessons = list(plan.learn)  # the controls that are waiting for a controller to be moved
+        self.lessons: list[tuple] = list(plan.learn)  # the controls that are waiting for a controller to be moved
         self.link: Link | None = None
         self.failed: asyncio.Future[None] = asyncio.Future()  # with what stops `play` from beginning
         self._osc: OscOut | None = None
@@ -42,6 +46,8 @@ class Rig:
         self._found: set[Child] = set()  # those that have had the ports they wanted
 
     def open(self) -> None:
+        if notice := stale_notice(self._venue):
+            log.warning("%s", notice)
         if address := self._venue.osc.output:
             if self._plan.unattended:
                 self._tasks["OSC"] = asyncio.create_task(self._find_osc(address))
@@ -93,13 +99,13 @@ class Rig:
         if self.link and event["type"] == "control" and event["name"] == "tempo":
             self.link.propose(event["value"])
 
-    def learn(self, control: str | None, value: float | None = None) -> None:
+    def learn(self, control: str | None, value: float | None = None, target: str | None = None) -> None:
         """Map the next controller that moves to `control`. None gives up."""
         if control is not None:
-            check_target(control, value)
+            check_target(control, value, target)
             if self._venue.midi.input is None:
                 raise UserError("No MIDI input is open. Start again with --midi.")
-        self.lessons = [] if control is None else [(control, value)]
+        self.lessons = [] if control is None else [(control, value, target)]
         self._ask()
 
     async def _find_osc(self, address: str) -> None:
@@ -114,8 +120,9 @@ class Rig:
 
     async def _stay_awake(self) -> None:
         await asyncio.sleep(SETTLED)
-        with kept_awake():
-            await asyncio.Future()
+        while True:  # at boot the desktop may come later than we do
+            with kept_awake() as granted:
+                await (asyncio.Future() if granted else asyncio.sleep(ASK_AGAIN))
 
     def _ask(self) -> None:
         self.midi.send("learn", self.lessons[0] if self.lessons else None)
@@ -149,6 +156,9 @@ class Rig:
 
     def _from_microphone(self, kind: str, detail: Any) -> None:
         self._health.devices["input"] = detail if kind == "started" else None
+        if kind == "started":  # the default may change when this one is lost; never move to another unasked
+            audio = self._venue.audio.model_copy(update={"input": self._venue.audio.input or detail})
+            self._venue = self._venue.model_copy(update={"audio": audio})
         self._trouble(self.microphone, None if kind == "started" else str(detail))
 
     def _show_ports(self, child: Child, connected: list[str]) -> None:
@@ -174,6 +184,8 @@ class Rig:
                     self._ask()
             case "control", *move:
                 self._control(*move)
+            case "clocks", rivals:
+                self._health.report("clock", RIVALS.format(" and ".join(rivals)) if len(rivals) > 1 else None)
             case "learned", controllers:
                 self._keep_controllers(controllers)
 
@@ -181,8 +193,7 @@ class Rig:
         midi = self._venue.midi.model_copy(update={"controllers": controllers})
         self._venue = self._venue.model_copy(update={"midi": midi})
         path, new = self._plan.venue_path or default_venue_path(), controllers[-1]
-        tables = [controller.model_dump(exclude_defaults=True) for controller in controllers]
-        self._disk.write("the venue", update_venue, path, {"midi.controllers": tables})
+        self._disk.write("the venue", keep_controller, path, new)
         log.info("%s is now %s %d on channel %d, in %s.", new.control, new.kind, new.number, new.channel, path)
         del self.lessons[:1]
         self._ask()

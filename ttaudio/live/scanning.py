@@ -1,26 +1,16 @@
 """Keeps a MIDI process's ports connected, and the supervisor told."""
 
 import time
-from collections.abc import Iterable
-from typing import Protocol
 
-from ttaudio.devices.cards import Direction
+from ttaudio.devices.midi_ports import NO_OWN_PORT
+from ttaudio.devices.midi_systems import Systems
 from ttaudio.live.channel import Parent
 
 INTERVAL = 0.5
 
 
-class Scanned(Protocol):
-    direction: Direction
-
-    @property
-    def connected(self) -> list[str]: ...
-    def available(self) -> Iterable[str]: ...
-    def connect(self, wanted: str) -> bool: ...
-
-
 class Scanner:
-    def __init__(self, parent: Parent, ports: Scanned, wanted: str) -> None:
+    def __init__(self, parent: Parent, ports: Systems, wanted: str) -> None:
         self._parent, self._ports, self._wanted = parent, ports, wanted
         self.next_time = 0.0
 
@@ -33,8 +23,10 @@ class Scanner:
         ports, missing = self._ports, None
         opened = ports.connect(self._wanted)
         if self._wanted and not ports.connected:
-            others = f", or choose from: {', '.join(names)}" if (names := list(ports.available())) else ""
+            others = f", or choose from: {', '.join(names)}" if (names := ports.available()) else ""
             missing = f"No MIDI {ports.direction} is called {self._wanted!r}. Connect it{others}."
+        elif not self._wanted and ports.direction == "output" and not ports.has_own_port:
+            missing = NO_OWN_PORT
         self._parent.send("ports" if self.next_time else "started", ports.connected, missing)
         self.next_time = time.perf_counter() + INTERVAL
         return opened

@@ -41,10 +41,11 @@ def stop_on_signals(stop: Callable[[], None]) -> None:
 
 
 @contextmanager
-def kept_awake() -> Iterator[None]:
-    """Neither the computer nor its screen goes to sleep. A computer with no desktop has nobody to ask."""
+def kept_awake() -> Iterator[bool]:
+    """Neither the computer nor its screen goes to sleep. Yields whether a desktop agreed to that."""
     from wakepy import keep
 
     with keep.presenting(on_fail="pass") as mode:
-        log.debug("Kept awake by %s.", mode.active_method or "nothing, since no desktop answered")
-        yield
+        if mode.active:
+            log.debug("Kept awake by %s.", mode.active_method)
+        yield bool(mode.active)

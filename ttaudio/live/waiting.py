@@ -1,10 +1,10 @@
 """Waiting for an audio device, inside a child."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
-from ttaudio.devices.cards import DeviceError, rescan
+from ttaudio.devices.cards import rescan
+from ttaudio.devices.routes import DeviceError
 from ttaudio.live.channel import Parent
 
 RESCANS = 120  # then a fresh process takes over, so whatever a driver leaks is given back
@@ -22,6 +22,5 @@ def wait_for(find: Callable[[], T], parent: Parent, orders: list[tuple]) -> T | 
         orders += parent.receive(INTERVAL)
         if any(order[0] == "stop" for order in orders):
             break
-        with suppress(DeviceError):
-            rescan()
+        rescan()
     return None

@@ -9,10 +9,10 @@ from ttaudio.errors import UserError
 
 @live_command(unattended=True)
 def service(plan: Any, page: dict[str, Any]) -> None:
-    """Print a systemd service that runs `gallery`, with these options, at boot."""
+    """Print the file with which this system starts `gallery`, with these options, by itself."""
     from ttaudio.devices.osc import check_senders
     from ttaudio.engine import Engine, Setup
-    from ttaudio.gallery.service import unit
+    from ttaudio.gallery.service import service_file
     from ttaudio.stage.gate import is_loopback
     from ttaudio.stage.server import listening
 
@@ -24,4 +24,6 @@ def service(plan: Any, page: dict[str, Any]) -> None:
     if plan.venue.osc.input:
         check_senders(plan.venue.osc.input, plan.venue.osc.allow)
     Engine(plan.preset, Setup(venue=plan.venue, patch_folders=plan.patch_folders)).close()  # tries each patch
-    print(unit([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end="")
+    print(
+        service_file([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end=""
+    )

@@ -17,7 +17,7 @@ def soundcheck(
 ) -> None:
     """Test the loudspeakers and the microphone, and write the venue file."""
     from ttaudio.cli.soundchecking import check_room
-    from ttaudio.devices.cards import lasting_name
+    from ttaudio.devices.cards import list_devices, name_to_keep
     from ttaudio.files.output_checks import refuse_unwritable
     from ttaudio.settings.venue import default_venue_path, local_venue, update_venue
 
@@ -27,13 +27,16 @@ def soundcheck(
     changes = live_options.venue_changes(
         {"--device": device, "--mic": mic, "--inputs": inputs, "--outputs": outputs, "--block": block, "--rate": rate}
     )
-    output, microphone, round_trip = check_room(local_venue(path if path.exists() else None, changes), seconds)
+    place = local_venue(path if path.exists() else None, changes)
+    output, microphone, round_trip = check_room(place, seconds)
     if device:
-        changes["audio.output"] = lasting_name(output.name)
+        changes["audio.output"] = name_to_keep(output.device, list_devices("output"))
     if mic and microphone:
-        changes["audio.input"] = lasting_name(microphone.name)
+        changes["audio.input"] = name_to_keep(microphone.device, list_devices("input"))
     if round_trip is not None:
-        changes["round_trip"] = round(round_trip, 4)
+        changes |= {"round_trip": round(round_trip, 4), "round_trip_block": place.audio.block}
+    elif place.round_trip and block:  # or the old figure would pass for one at the new size
+        changes["round_trip_block"] = place.round_trip_block
     if not changes:
         print(f"\nThere is nothing to write to {path}.")
         return

@@ -1,11 +1,15 @@
 """The sound card during a soundcheck: it plays one sound at a time, and records on the same count of frames."""
 
+from collections import deque
 from queue import Empty, SimpleQueue
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from ttaudio.devices.cards import DeviceError, Route, open_stream
+from ttaudio.devices.cards import open_stream
+from ttaudio.devices.drift import MICROPHONE_BLOCK, Bridge
+from ttaudio.devices.routes import DeviceError, Route
 
 PATIENCE = 10  # seconds
 
@@ -15,14 +19,27 @@ class Stalled(DeviceError):
 
 
 class Probe:
+    """A separate microphone is heard through the same bridge as in a performance, so the delay is the same."""
+
     def __init__(self, output: Route, microphone: Route | None, block: int) -> None:
         self.dropouts = 0
         self._output, self._microphone, self._block = output, microphone, block
         self._sound, self._column, self._played = np.zeros(0, np.float32), 0, 0
         self._orders: SimpleQueue[tuple[np.ndarray, int]] = SimpleQueue()
         self._blocks: SimpleQueue[tuple[bool, np.ndarray]] = SimpleQueue()  # whether a sound began, and the input
-        self._stream = open_stream(output, microphone, block, self._duplex if microphone else self._play_only)
-        self._stream.start()
+        if microphone is None:
+            self._streams = [open_stream(output, None, block, self._play_only)]
+        elif microphone.shares_stream(output):
+            self._streams = [open_stream(output, microphone, block, self._duplex)]
+        else:
+            self._bridge = Bridge(microphone.rate, output.rate, microphone.width, block)
+            self._deliveries: deque[tuple[np.ndarray, float]] = deque()
+            self._streams = [
+                open_stream(output, None, block, self._bridged),
+                open_stream(None, microphone, min(block, MICROPHONE_BLOCK), self._deliver),
+            ]
+        for stream in self._streams:
+            stream.start()
 
     def record(self, seconds: float) -> np.ndarray:
         """(frames, inputs), in whole blocks."""
@@ -36,7 +53,8 @@ class Probe:
         return np.concatenate([first[1], self.record(seconds)])
 
     def close(self) -> None:
-        self._stream.close()
+        for stream in self._streams:
+            stream.close()
 
     def _count(self, seconds: float) -> int:
         return round(seconds * self._output.rate / self._block)
@@ -49,6 +67,15 @@ class Probe:
 
     def _play_only(self, output: np.ndarray, frames: int, time: Any, status: Any) -> None:
         self._duplex(np.zeros((frames, 0), np.float32), output, frames, time, status)
+
+    def _deliver(self, samples: np.ndarray, *_: Any) -> None:
+        self._deliveries.append((np.nan_to_num(samples, posinf=0, neginf=0), perf_counter()))
+
+    def _bridged(self, output: np.ndarray, frames: int, time: Any, status: Any) -> None:
+        stamp = perf_counter()
+        for _ in range(len(self._deliveries)):
+            self._bridge.push(*self._deliveries.popleft())
+        self._duplex(self._bridge.pull(stamp), output, frames, time, status)
 
     def _duplex(self, microphone: np.ndarray, output: np.ndarray, frames: int, _: Any, status: Any) -> None:
         if begins := not self._orders.empty():
