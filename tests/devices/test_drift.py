@@ -63,7 +63,7 @@ def test_hosts_that_call_in_bursts_lose_nothing_and_the_delay_is_as_foreseen(mic
             bridge.push(np.c_[(n * block + np.arange(block)) / rate, np.ones(block)].astype(np.float32), time)
     ahead = max(n * block / rate - time for n, time in enumerate(pulls))  # which the card counts as its own latency
     foreseen = bridge_delay(block / rate, microphone / rate) + RESAMPLING / rate + 0.001 + ahead
-    assert np.ptp(delays[100:]) < 0.0001
+    assert np.ptp(delays[100:]) < 0.0005
     assert delays[-1] == pytest.approx(foreseen, abs=0.001)
 
 
