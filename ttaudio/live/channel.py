@@ -25,6 +25,7 @@ INVITATION = "TTAUDIO_PARENT"  # the variable in which a child finds its parent'
 SECRET = 16  # bytes
 HEADER = struct.Struct("!I")
 MAX_BACKLOG = 32_000_000  # bytes kept for a stalled parent
+READ_AT_ONCE = 65_536  # bytes
 MAX_DATAGRAM = 65_000  # bytes; UDP takes no more
 WIRE_BUFFER = 1_000_000  # bytes; by default macOS refuses a datagram over 9 kB
 DEADMAN = 30  # seconds after which a child that is stuck, even inside a library, ends itself
@@ -119,7 +120,7 @@ class Parent:
         watched: list[Any] = [self._socket, self.wire] if or_wire else [self._socket]
         if self._socket in select.select(watched, [], [], 0 if self._whole() else timeout)[0]:
             try:
-                data = self._socket.recv(65_536)
+                data = self._socket.recv(READ_AT_ONCE)
             except ConnectionError as error:
                 raise Orphaned from error
             if not data:
@@ -143,7 +144,7 @@ class Parent:
             self._socket.settimeout(LAST_WORDS)
             self._socket.sendall(self._outgoing)
             self._socket.shutdown(socket.SHUT_WR)
-            while self._socket.recv(65_536):
+            while self._socket.recv(READ_AT_ONCE):
                 pass
 
     def _whole(self) -> int:

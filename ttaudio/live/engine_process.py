@@ -180,6 +180,8 @@ def _setup(job: Job, output: Route, microphone: Route | None, latency: float, he
         learning=job.learning,
         venue=venue,
         patch_folders=job.patch_folders,
+        samples=job.samples,
+        material=job.material,
     )
     if audio.input is None:
         return setup

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ttaudio.commands import Command
 from ttaudio.devices.drift import Bridge
 from ttaudio.devices.routes import Route
 from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
-from ttaudio.files.cues import Cue, follow
+from ttaudio.files.cues import follow
 from ttaudio.live.inbox import Inbox
 from ttaudio.settings.venue import Venue
 
@@ -85,9 +86,9 @@ class Player:
             self.results.put(self._results)
             self._results = []
 
-    def _cues(self) -> list[Cue]:
+    def _cues(self) -> list[Command]:
         orders = [self._orders.popleft() for _ in range(min(len(self._orders), ORDERS_PER_BLOCK))]
-        cues: list[Cue] = []
+        cues: list[Command] = []
         start = self._origin + self.time
         for order in orders:
             match order:

@@ -21,7 +21,7 @@ SILENCE = 1.5  # a working child that says nothing for this long has hung, or lo
 PREPARATION = 25  # the same before it has started
 STEADY = 10  # seconds of work after which earlier failures are forgiven
 LONGEST_PAUSE = 30
-MAX_UNREAD = 1_000_000
+MAX_UNREAD = 1_000_000  # bytes kept for a stalled child
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "JACK_NO_START_SERVER": "1"}
 
 
@@ -59,6 +59,7 @@ class Line:
         self.reader: asyncio.Future[asyncio.StreamReader] = asyncio.Future()
         self._theirs, self._ours = secrets.token_bytes(SECRET), secrets.token_bytes(SECRET)
         self._early = bytearray(self._ours)
+        self._room = MAX_UNREAD
         self._writer: asyncio.StreamWriter | None = None
 
     @property
@@ -71,10 +72,13 @@ class Line:
         return f"{self._server.sockets[0].getsockname()[1]} {self._theirs.hex()} {self._ours.hex()}"
 
     def send(self, message: tuple) -> None:
+        data = framed(message)
+        if message[0] == "job":  # with its recordings it can be large, and must not crowd out what follows it
+            self._room = MAX_UNREAD + len(data)
         if not self._writer:
-            self._early += framed(message) if len(self._early) < MAX_UNREAD else b""
-        elif not self._writer.is_closing() and self._writer.transport.get_write_buffer_size() < MAX_UNREAD:
-            self._writer.write(framed(message))
+            self._early += data if len(self._early) < self._room else b""
+        elif not self._writer.is_closing() and self._writer.transport.get_write_buffer_size() < self._room:
+            self._writer.write(data)
 
     def close(self) -> None:
         self._server.close()

@@ -23,7 +23,8 @@ def service(plan: Any, page: dict[str, Any]) -> None:
     listening(page["host"], 0).close()  # any port, since the gallery may be running on its own
     if plan.venue.osc.input:
         check_senders(plan.venue.osc.input, plan.venue.osc.allow)
-    Engine(plan.preset, Setup(venue=plan.venue, patch_folders=plan.patch_folders)).close()  # tries each patch
-    print(
-        service_file([sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]], Path.cwd(), getpass.getuser()), end=""
-    )
+    piece = plan.piece
+    setup = Setup(venue=plan.venue, patch_folders=plan.patch_folders, samples=piece.samples, material=piece.material)
+    Engine(plan.preset, setup).close()  # tries each patch
+    command = [sys.executable, "-m", "ttaudio", "gallery", *sys.argv[2:]]
+    print(service_file(command, Path.cwd(), getpass.getuser()), end="")
