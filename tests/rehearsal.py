@@ -7,7 +7,7 @@ import numpy as np
 from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Message
 from ttaudio.music.band import Band
-from ttaudio.music.form import Ending
+from ttaudio.music.ending import Ending
 from ttaudio.settings.library import load_preset
 
 RATE = 48_000
@@ -49,7 +49,7 @@ class Rehearsal:
         return self
 
     def control(self, name, value=1.0, *target):
-        getattr(self.desk, name)(self.now, value, *target)
+        self.desk.work(self.now, name, value, *target)
         return self
 
     def calls(self, start=0.0, end=np.inf, choir=None):

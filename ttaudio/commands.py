@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 from ttaudio.controls import CONTROLS, LONGEST_TARGET, OUTSIDE_THE_ENGINE
 from ttaudio.hearing.relay import Fields
 from ttaudio.settings.revision import Revision
+from ttaudio.settings.standing import Standing
 
 
 def _engines_own(control: str) -> str:
@@ -22,7 +23,7 @@ def _engines_own(control: str) -> str:
 Name = Annotated[str, AfterValidator(_engines_own), Field(title="name")]
 Value = Annotated[float | None, Field(ge=-1e9, le=1e9, title="value")]
 Target = Annotated[str | None, Field(max_length=LONGEST_TARGET, title="target")]
-Standing = Annotated[dict[str, Any], Field(title="standing")]
+Restored = Annotated[Standing, Field(title="standing")]
 Time = Annotated[float, Field(ge=-1e9, le=1e9, title="time")]
 TimeInBlock = Annotated[float, Field(ge=0, le=1, title="time")]
 Midi = Annotated[str, Field(pattern="^([0-9a-f]{2}){1,3}$", title="message")]
@@ -40,7 +41,7 @@ Command = (
         tuple[Literal["control"], Name, Value, Target], Field(description="Work a control for a choir or a section.")
     ]
     | Annotated[
-        tuple[Literal["restore"], Standing], Field(description="Set a new engine as the performer left the last one.")
+        tuple[Literal["restore"], Restored], Field(description="Set a new engine as the performer left the last one.")
     ]
     | Annotated[
         tuple[Literal["note"], TimeInBlock, Midi, Port], Field(description="A person's MIDI message, in hexadecimal.")

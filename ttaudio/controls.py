@@ -81,7 +81,12 @@ def checked(name: str, value: object = None) -> float | None:
         return float(round(value))
     if not isinstance(value, int | float) or (isinstance(value, float) and not math.isfinite(value)):
         raise UserError(f"{name} needs a number from {control.low:g} to {control.high:g}.")
-    return float(min(max(value, control.low), control.high))
+    return within(name, value)
+
+
+def within(name: str, value: float) -> float:
+    """Brought into a control's range."""
+    return float(min(max(value, CONTROLS[name].low), CONTROLS[name].high))
 
 
 def checked_target(name: str, target: object = None, known: Collection[str] | None = None) -> str | None:

@@ -177,6 +177,8 @@ class Choir(Table):
     """The middle of each agent's part of the register, agent by agent. Without it they are spread evenly."""
     spacing: float | None = Field(None, ge=0, le=103, examples=[6])
     """Semitones in each agent's part of the register. Without it, as many as lie between even homes."""
+    mute: bool = False
+    """The whole choir begins muted."""
     muted: tuple[Annotated[int, Field(ge=1, le=MAX_AGENTS)], ...] = Field((), max_length=MAX_AGENTS, examples=[(2,)])
     """Agents that begin muted, counted from 1 in this choir."""
     scale: ScaleSetting | None = Field(None, examples=["slendro"])
