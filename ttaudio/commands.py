@@ -4,7 +4,7 @@ A command is a plain tuple, so that it crosses between processes and into a take
 the start of its block, so it is the same in the stream and in any take.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 

@@ -30,7 +30,9 @@ def displayed(band: "Band") -> dict[str, Any]:
         "order": round(band.order, 3),
         "learning": band.learning,
         "choirs": {choir.name: len(choir.singers) for choir in band.choirs},
-        "desks": {each.name: {"level": each.level, "mute": each.muted, "manner": each.manner_name} for each in band.choirs},
+        "desks": {
+            each.name: {"level": each.level, "mute": each.muted, "manner": each.manner_name} for each in band.choirs
+        },
         "refusals": band.desk.refusals(),
         "grounded": dict(band.partners.grounded),
         "standing": standing_of(band),

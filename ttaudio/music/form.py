@@ -3,9 +3,9 @@
 from math import ceil, exp, inf
 
 from ttaudio.music.ending import BRIEF_ENDING, CADENCE, CALLING, ENDING, ENDING_SHARE, LEAST_RING, Ending, LastBeats
-from ttaudio.settings.standing import Place
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.sections import Section
+from ttaudio.settings.standing import Place
 from ttaudio.settings.values import groups_of
 
 GLIDE = 6.0  # seconds for strength and speed to go most of the way to a section's
@@ -117,7 +117,11 @@ class Form:
     def beats_left(self, period: float, left: int, bar: int) -> int:
         """In this section, if `left` remain in this bar."""
         section = self.section
-        bars = section.bars - self._bars if section.bars else ceil(((section.seconds - self._elapsed) / period - left) / bar)
+        bars = (
+            section.bars - self._bars
+            if section.bars
+            else ceil(((section.seconds - self._elapsed) / period - left) / bar)
+        )
         return left + bar * (0 if self.cued is not None else max(bars, 0))
 
     def place(self, *, bar_again: bool) -> Place:

@@ -105,7 +105,9 @@ def _degrees(scale: Scale, chord: Chord) -> list[int]:
         return [(degree - 1) % len(steps) for degree in chord]
     stretch = max(period / 12, 1)  # or a wide period would have its chord all at one end
     aims = (steps[(chord - 1) % len(steps)] + above * stretch for above in TRIAD)
-    return [min(range(len(steps)), key=lambda i: abs((steps[i] - aim + period / 2) % period - period / 2)) for aim in aims]
+    return [
+        min(range(len(steps)), key=lambda i: abs((steps[i] - aim + period / 2) % period - period / 2)) for aim in aims
+    ]
 
 
 def _pitches(scale: Scale, key: float) -> dict[float, int]:
