@@ -59,3 +59,8 @@ def test_what_cannot_be_understood_is_set_aside_and_reported(tmp_path, content):
     assert "counts.csv.unreadable-1" in visited(path).problem
     assert (tmp_path / "counts.csv.unreadable-1").read_bytes() == content
     assert path.read_text() == f"date,visits,turns\n{TODAY},1,0\n"
+
+
+@pytest.mark.parametrize("row", ["46387,55,", '"Dec 31, 2026",55.0,0', "31 December 2026,55,0", "2026/12/31 0:00,55,0"])
+def test_a_row_is_found_however_a_spreadsheet_spelled_it(row):
+    assert Table(f"date,visits,turns\n{row}".encode()).counts(date(2026, 12, 31)) == {"visits": 55, "turns": 0}

@@ -3,8 +3,10 @@
 import codecs
 import csv
 import io
+import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,16 @@ REST = 2.0  # seconds without a call after which a person's next one is a new tu
 COUNTED = "visits", "turns"
 COLUMNS = "date", *COUNTED
 DELIMITERS = ",;\t|"
-DATE_ORDERS = "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y"
-DATE_MARKS = str.maketrans("./", "--")
+DATE_ORDERS = (
+    "%Y %m %d",
+    *(
+        f"{day_and_month} {year}"
+        for day_and_month in ("%d %m", "%m %d", "%d %b", "%b %d", "%d %B", "%B %d")
+        for year in ("%Y", "%y")
+    ),
+)
+DAY_ZERO = date(1899, 12, 30)  # of the serial numbers that spreadsheets keep dates as
+WHOLE = re.compile(r"(\d{0,9})([.,]00?)?")  # `1.000` may be a thousand
 
 
 class Table:
@@ -40,7 +50,7 @@ class Table:
 
     def counts(self, day: date) -> dict[str, int]:
         place = self._place(day)
-        return {name: 0 if place is None else int(self._cell(self._rows[place], name)) for name in COUNTED}
+        return {name: 0 if place is None else self._count(self._rows[place], name) or 0 for name in COUNTED}
 
     def set(self, day: date, counts: dict[str, int]) -> None:
         if (place := self._place(day)) is None:
@@ -57,12 +67,18 @@ class Table:
     def _cell(self, row: list[str], name: str) -> str:
         return row[self._columns[name]].strip() if len(row) > self._columns[name] else ""
 
+    def _count(self, row: list[str], name: str) -> int | None:
+        whole = WHOLE.fullmatch(self._cell(row, name)) if len(row) > self._columns[name] else None
+        return int(whole[1] or 0) if whole else None
+
     def _place(self, day: date) -> int | None:
         """The last row that is surely this day's. Where `01/02` could be another day, a new row loses nothing."""
+        # Parsing years of rows would be slow, so only those with this day's numbers are.
+        plausible = re.compile(rf"^(?=.*{day:%y}\b)(?=.*\b0?{day.day}(?!\d))|^{(day - DAY_ZERO).days}$")
         for place in reversed(range(len(self._rows))):
             row = self._rows[place]
             written = self._cell(row, "date")
-            if f"{day:%y}" in written and all(self._cell(row, name).isdecimal() for name in COUNTED):
+            if plausible.search(written) and all(self._count(row, name) is not None for name in COUNTED):
                 readings = _readings(written)
                 if day in readings.values() and self._certain(readings, day):
                     return place
@@ -96,11 +112,14 @@ def _names(row: list[str]) -> list[str]:
     return [cell.strip('\ufeff" \xa0').lower() for cell in row]
 
 
+@lru_cache(1024)
 def _readings(written: str) -> dict[str, date]:
-    readings = {}
+    if written.isdecimal() and len(written) == 5:
+        return {"serial": DAY_ZERO + timedelta(int(written))}
+    readings, words = {}, " ".join(re.findall(r"\d+|[^\W\d]+", written)[:3])
     for order in DATE_ORDERS:
         with suppress(ValueError):
-            readings[order] = datetime.strptime(written.partition(" ")[0].translate(DATE_MARKS), order).date()
+            readings[order] = datetime.strptime(words, order).date()
     return readings
 
 

@@ -23,6 +23,7 @@ from ttaudio.live.plan import Job, Plan, UnusableMemory
 from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.rig import Rig
 from ttaudio.live.supervisor import Child, Outcome
+from ttaudio.music.memory import Part, assembled
 from ttaudio.settings.revision import Revision
 
 log = logging.getLogger(__name__)
@@ -75,6 +76,7 @@ class Engines:
         self._cued: Piece | None = None
         self._job: Job  # the latest
         self._conditions: Conditions
+        self._parts: list[Part] = []  # of a memory that is on its way
         self._lives = 0
         self._began = self._offset = 0.0
         self._interrupted = self._over = self._device_was_lost = False
@@ -194,6 +196,10 @@ class Engines:
                     listener(mix)
             case "memory", memory:
                 self._archive.remember(memory)
+            case "memory part", number, part:
+                self._parts[number:] = [part]  # a memory that was cut short begins again from 0
+            case ("memory whole",):
+                self._archive.remember(assembled(self._parts))
             case ("finished",):
                 self._finished()
 

@@ -1,16 +1,20 @@
 """The pieces of a performance: the set list, and each preset made ready to play."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ttaudio.agents.manners import ignored_settings
 from ttaudio.errors import UserError
 from ttaudio.settings.library import find_preset, preset_paths, user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.values import is_scala
 from ttaudio.sound.patches import find_patch
+
+log = logging.getLogger(__name__)
 
 Stamps = dict[Path, tuple[int, int]]  # each file's size and time, which change when it is saved
 
@@ -31,6 +35,9 @@ def prepare(source: str, preset: Preset, patch_folders: Sequence[Path], earlier:
     choirs = preset.choirs.values()
     for name in filter(None, (preset.people.voice, *(choir.patch for choir in choirs if not choir.samples))):
         find_patch(name, (user_folder("patches"), *patch_folders))
+    manners = tuple(manner for section in preset.sections for manner in section.manner.values())
+    for sentence in ignored_settings(preset, manners):
+        log.warning("%s", sentence)
     recordings = stamps([path for name in _named(preset) if not is_scala(name) for path in preset.files(name)])
     if not _named(preset):
         return Piece(source, preset, {}, {}, recordings)

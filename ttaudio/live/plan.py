@@ -82,7 +82,7 @@ class Plan:
         """Refuse now what would go wrong later. A gallery plays on without its disk, and says so."""
         mapped = ((each.control, each.value, each.target) for each in self.venue.midi.controllers)
         for control, value, target in *self.learn, *mapped:
-            check_target(control, value, *filter(None, [target]))
+            check_target(control, value, target)
         for control, _, target in self.learn:
             if CONTROLS[control].target == "preset":
                 checked_target(control, target, SetList(self.set_list).choices())
