@@ -18,12 +18,11 @@ from ttaudio.gallery.levels import LEVELS
 from ttaudio.live.archive import Archive
 from ttaudio.live.carried import Carried
 from ttaudio.live.health import Health
-from ttaudio.live.pieces import Piece
+from ttaudio.live.pieces import Piece, report_ignored
 from ttaudio.live.plan import Job, Plan, UnusableMemory
 from ttaudio.live.recorder import Recorder, shifted
 from ttaudio.live.rig import Rig
 from ttaudio.live.supervisor import Child, Outcome
-from ttaudio.music.memory import Part, assembled
 from ttaudio.settings.revision import Revision
 
 log = logging.getLogger(__name__)
@@ -74,9 +73,10 @@ class Engines:
         self._publish, self._sequel = publish, sequel
         self._venue = plan.venue
         self._cued: Piece | None = None
+        self._vetted: Piece | None = None
         self._job: Job  # the latest
         self._conditions: Conditions
-        self._parts: list[Part] = []  # of a memory that is on its way
+        self._parts: list[tuple] = []  # of a memory that is on its way
         self._lives = 0
         self._began = self._offset = 0.0
         self._interrupted = self._over = self._device_was_lost = False
@@ -114,6 +114,7 @@ class Engines:
     def revise(self, piece: Piece, change: Revision | None) -> None:
         """A new version of the present piece, from the next bar. Without a `change`, it needs a new engine."""
         self.piece = piece
+        self._vet()
         if self._seam:
             return
         if change:
@@ -199,6 +200,8 @@ class Engines:
             case "memory part", number, part:
                 self._parts[number:] = [part]  # a memory that was cut short begins again from 0
             case ("memory whole",):
+                from ttaudio.music.memory import assembled  # the first sound does not wait for this
+
                 self._archive.remember(assembled(self._parts))
             case ("finished",):
                 self._finished()
@@ -221,6 +224,12 @@ class Engines:
         self._rig.begin(list(self.piece.preset.choirs), bool(self.carried.values.get("pause")))
         self.recorder.begin()
         self.stream()
+        self._vet()
+
+    def _vet(self) -> None:
+        if self.piece is not self._vetted:
+            self._vetted = self.piece
+            report_ignored(self.piece.preset)
 
     def _finished(self) -> None:
         """The same process plays the next piece, so that the card stays open and connected."""

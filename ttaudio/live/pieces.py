@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ttaudio.agents.manners import ignored_settings
 from ttaudio.errors import UserError
 from ttaudio.settings.library import find_preset, preset_paths, user_folder
 from ttaudio.settings.preset import Preset
@@ -35,9 +34,6 @@ def prepare(source: str, preset: Preset, patch_folders: Sequence[Path], earlier:
     choirs = preset.choirs.values()
     for name in filter(None, (preset.people.voice, *(choir.patch for choir in choirs if not choir.samples))):
         find_patch(name, (user_folder("patches"), *patch_folders))
-    manners = tuple(manner for section in preset.sections for manner in section.manner.values())
-    for sentence in ignored_settings(preset, manners):
-        log.warning("%s", sentence)
     recordings = stamps([path for name in _named(preset) if not is_scala(name) for path in preset.files(name)])
     if not _named(preset):
         return Piece(source, preset, {}, {}, recordings)
@@ -47,6 +43,14 @@ def prepare(source: str, preset: Preset, patch_folders: Sequence[Path], earlier:
     from ttaudio.files.samples import load_samples
 
     return Piece(source, preset, load_samples(preset), load_material(preset), recordings)
+
+
+def report_ignored(preset: Preset) -> None:
+    from ttaudio.agents.manners import ignored_settings  # the first sound does not wait for the agents' modules
+
+    manners = tuple(manner for section in preset.sections for manner in section.manner.values())
+    for sentence in ignored_settings(preset, manners):
+        log.warning("%s", sentence)
 
 
 def files_of(source: str, preset: Preset) -> list[Path]:
