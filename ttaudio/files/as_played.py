@@ -39,7 +39,7 @@ def _set_choir(data: dict[str, Any], name: str, was: ChoirStanding, section: int
     for levels in (each["level"] for each in data["sections"] if name in each["level"]):
         levels[name] = within("choir_level", levels[name] + louder)
     if was["manner"] != was["written_manner"]:
-        manners = next((each["manner"] for each in data["sections"][section : section + 1]), {})
+        manners: dict[str, str] = next((each["manner"] for each in data["sections"][section : section + 1]), {})
         if name in manners:
             manners[name] = was["manner"]
         else:

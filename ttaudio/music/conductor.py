@@ -43,6 +43,7 @@ class Conductor:
         self.written: dict[str, Written] = {}
         self.trims: dict[str, float] = {}  # dB by which the performer has moved each choir
         self.at_next_bar: Callable[[], None] | None = None
+        self._announced: tuple[int, ...] = ()  # the metre
         self._engaged = self._held = False  # as at the last beat
 
     @property
@@ -163,7 +164,7 @@ class Conductor:
         """How the piece stands before its first beat, in place of anything said so far."""
         self._move_members(0.0, at_once=True)
         self._events[:] = [event for event in self._events if not isinstance(event, Metre | Section | Join | Leave)]
-        self._announced: tuple[int, ...] = self.groups
+        self._announced = self.groups
         self._events.append(Metre(0.0, 0.0, self.groups))
         if self.form.section.name:
             self._events.append(Section(0.0, 0.0, self.form.section.name))

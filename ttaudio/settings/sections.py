@@ -72,6 +72,6 @@ class Section(Table):
 
     def among(self, choirs: dict[str, int]) -> Self:
         """The section with only these choirs."""
-        shares = {"present": self.present, "level": self.level, "manner": self.manner}
+        shares: dict[str, dict] = {"present": self.present, "level": self.level, "manner": self.manner}
         kept = {key: {name: table[name] for name in table if name in choirs} for key, table in shares.items()}
         return self.model_copy(update={**kept, "forget": tuple(name for name in self.forget if name in choirs)})

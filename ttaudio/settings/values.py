@@ -1,7 +1,7 @@
 """The kinds of value that a preset's keys take."""
 
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -19,7 +19,7 @@ def is_scala(scale: object) -> bool:
     return isinstance(scale, str) and scale.lower().endswith(".scl")
 
 
-def _counts(written: object, most: int) -> list[int] | None:
+def _counts(written: object, most: int) -> list[Any] | None:
     """One whole number from 1 to `most`, or a list of them."""
     counts = written if isinstance(written, list | tuple) else [written]
     counts = [int(count) if isinstance(count, str) and count.strip().isdecimal() else count for count in counts]
