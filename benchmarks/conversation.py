@@ -7,6 +7,7 @@ import soxr
 
 import ttaudio
 from benchmarks._microphone import with_hiss
+from benchmarks._solos import answered, solos, traded
 from tests.rehearsal import RATE, Rehearsal, manners, phrases
 
 STYLES = [
@@ -54,6 +55,14 @@ def scripted(seeds):
     return len(scores) * (30 - LEARNING), np.mean(scores, axis=0)
 
 
+def soloists(takes):
+    """Scored from each one's first phrase, and weighed by their number of phrases."""
+    rng = np.random.default_rng(0)
+    spaced = [traded(take, rng) for take in takes]
+    scores = [scored(played, answered(played, seed=seed).events) for seed, played in enumerate(spaced)]
+    return sum(map(len, spaced)), np.average(scores, axis=0, weights=list(map(len, spaced)))
+
+
 def sung_phrases(recordings):
     """Each phrase's sound, and its notes' starts and ends within that."""
     for labels in sorted(recordings.glob("phrases/*.notes.csv")):
@@ -85,9 +94,11 @@ def sung(recordings, scratch, seeds):
 def run(options):
     options.pictures.mkdir(parents=True, exist_ok=True)
     seeds = range(1 if options.quick else 5)
-    cases = {"Scripted players": scripted(seeds)}
+    cases = {}
     if options.recordings:
+        cases["Real soloists"] = soloists(list(solos(options.recordings))[: 3 if options.quick else None])
         cases["Real singing"] = sung(options.recordings, options.pictures / "scratch.wav", seeds)
+    cases["Scripted players"] = scripted(seeds)
     figure, axes = plt.subplots(1, len(cases), figsize=(4.6 * len(cases), 3.4), squeeze=False, layout="constrained")
     for axis, (name, (count, scores)) in zip(axes[0], cases.items(), strict=True):
         cut, wait = scores[0]

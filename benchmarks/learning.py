@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from tests.phrases import note
 from ttaudio import simulate
 from ttaudio.experiments import measures, runs
 from ttaudio.experiments.teaching import Teacher
-from ttaudio.turns.gestures import MAX_GESTURES, Note
+from ttaudio.turns.gestures import MAX_GESTURES
 from ttaudio.turns.rapport import Rapport
 
 BLOCK_SECONDS = 256 / 48_000
@@ -92,7 +93,7 @@ def _phrases(exchanges: int) -> Iterator[str]:
     """With every gesture in use, which is the most work. Changes of mind bring discoveries."""
     rapport, teacher, times = Rapport(0), Teacher(MAX_GESTURES, "cycles", True, 0), []
     for exchange in range(exchanges):
-        phrase = [Note(i / 4, 0.2, 60 + step, 0.6) for i, step in enumerate(CONTOURS[teacher.gesture])]
+        phrase = [note(i / 4, 0.2, 60 + step, 0.6) for i, step in enumerate(CONTOURS[teacher.gesture])]
         took, way = _timed(rapport.respond, phrase)
         times.append(took)
         teacher.react(way == "imitate")

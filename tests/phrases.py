@@ -11,8 +11,12 @@ SHAPES = {
 }
 
 
+def note(time, duration, pitch, strength):
+    return Note(time, time + duration, "someone", pitch, duration, strength)
+
+
 def phrase(shape, *, root=60, spacing=0.25, start=0.0):
-    return [Note(start + i * spacing, 0.8 * spacing, root + step, 0.6) for i, step in enumerate(SHAPES[shape])]
+    return [note(start + i * spacing, 0.8 * spacing, root + step, 0.6) for i, step in enumerate(SHAPES[shape])]
 
 
 def loosely(shape, rng):

@@ -112,13 +112,14 @@ def test_whatever_it_hears_its_weights_stay_bounded_and_its_memory_returns(steps
     learner = EnsembleLearner("me", Random(0), grace=len(steps) % 2)
     for step, (called, rivals, who) in enumerate(steps):
         if who == "person":
-            learner.meet(step, who)
+            learner.hear(step, Outcome(False, 1, who, human=True), 1)
         sounds = min(2, called + rivals)
         learner.hear(step, Outcome(called, sounds, ("me" if called else who) if sounds == 1 else None), True)
     assert all(abs(weight) <= BOUND + CROWD_BOUND for weight in learner.weights.values())
     twin = EnsembleLearner("me", Random(1))
     twin.recall(learner.memory())
-    assert twin.memory() == learner.memory()
+    assert (twin.weights, twin.crowd) == (learner.weights, learner.crowd)
+    assert list(twin.presence(0)) == [name for name in learner.presence(0) if name not in learner.memory()["roster"]["punctual"]]
 
 
 @pytest.mark.parametrize(

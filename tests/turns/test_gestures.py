@@ -5,8 +5,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.phrases import SHAPES, loosely, phrase
-from ttaudio.turns.gestures import MAX_GESTURES, Gestures, Note, features
+from dataclasses import replace
+from tests.phrases import note, SHAPES, loosely, phrase
+from ttaudio.turns.gestures import MAX_GESTURES, Gestures, features
 
 
 def named(*phrases):
@@ -29,13 +30,13 @@ def test_register_and_density_part_phrases_of_one_shape():
 
 
 def test_claps_are_gestures_too():
-    slow, quick = ([Note(i * spacing, 0.05, None, 1) for i in range(4)] for spacing in (0.6, 0.15))
+    slow, quick = ([note(i * spacing, 0.05, None, 1) for i in range(4)] for spacing in (0.6, 0.15))
     assert named(slow, quick) == ["slow tapped", "quick tapped"]
 
 
 def test_a_chord_counts_as_its_top_note():
     melody = phrase("rising")
-    bass = [note._replace(time=note.time + 0.01) for note in phrase("falling", root=36)]
+    bass = [replace(each, time=each.time + 0.01) for each in phrase("falling", root=36)]
     assert features(melody + bass).tolist() == features(melody).tolist()
 
 
@@ -55,10 +56,10 @@ def test_gestures_that_drift_together_merge():
 
 
 def test_notes_that_are_not_numbers_are_ignored():
-    assert features([Note(0, 1, math.nan, 1), Note(math.inf, 1, 60, 1)]) is None
+    assert features([note(0, 1, math.nan, 1), note(math.inf, 1, 60, 1)]) is None
 
 
-NOTES = st.builds(Note, st.floats(0, 30), st.floats(0, 9), st.none() | st.floats(0, 127), st.floats(0, 1))
+NOTES = st.builds(note, st.floats(0, 30), st.floats(0, 9), st.none() | st.floats(0, 127), st.floats(0, 1))
 
 
 @given(st.lists(st.lists(NOTES, min_size=1, max_size=8), max_size=12))

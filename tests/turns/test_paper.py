@@ -3,6 +3,7 @@ import pytest
 
 from ttaudio import simulate
 from ttaudio.experiments.measures import overlap, presence
+from ttaudio.turns.learner import Outcome
 from ttaudio.turns.simulation import Simulation
 
 
@@ -33,8 +34,8 @@ def test_an_agents_presence_is_the_one_recomputed_from_the_calls():
 
 def test_a_person_enters_the_presences_and_is_dropped_when_long_gone():
     simulation = Simulation(2, learner="paper")
-    simulation.group.meet(0, "human-1")
     learner = simulation.group.agents["0"].learner
+    learner.hear(0, Outcome(False, 1, "human-1", human=True), 1)
     assert learner.presence(0)["human-1"] == 1
     assert len(learner.actor) == 4
     simulation.run(400)

@@ -35,6 +35,15 @@ def test_a_teacher_may_keep_to_two_of_five_gestures_when_pleased():
     assert np.median([learned_after(pleased) for pleased in lessons]) <= 20
 
 
+@pytest.mark.parametrize("numbers", [(0, 1, 2, 3), (4, 0, 3, 1), (2, 4, 1, 0)])
+def test_a_habit_is_learned_as_soon_whatever_numbers_the_gestures_have(numbers):
+    def lesson(seed):
+        partner, teacher = Partner(5, seed, ways=3), Teacher(4, "cycles", True, seed)
+        return learned_after([teacher.react(partner.choose(numbers[teacher.gesture]) == 0) for _ in range(50)])
+
+    assert np.median([lesson(seed) for seed in SEEDS]) <= 12
+
+
 def test_an_indifferent_teacher_leaves_no_preference_in_any_run():
     for seed in SEEDS:
         assert 0.25 < Teacher(2, None, True, seed).teach(Partner(2, seed).answer, 200).mean() < 0.75

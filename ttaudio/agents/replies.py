@@ -20,10 +20,11 @@ LEAST_CALLS = 3
 LONGEST_CALL, SHORTEST_CLOSE = 1.0, 0.35  # seconds
 LEAST_NOTES, FILL = 5, (7, 5, 2, 10)  # with fewer pitch classes heard, these intervals above the commonest fill in
 FRAGMENT = 3  # intervals that are followed before a figure may be left
-LEAVING = {True: 0.45, False: 0.08}  # chance of that, in the phrase being answered and in an older one
+LEAVING = {True: 0.7, False: 0.12}  # chance of that, in the phrase being answered and in an older one
 SEQUENCES = 0, 0, 0, 1, -1, 2  # notes of the person's scale by which an opening is moved
 # Log odds for a place to go on from.
-SHARED, IN_KEY, OLDER, ROOMY, IN_REGISTER, REPEAT = 1.6, 3.0, 1.5, 2.0, 3.0, -1.5
+SHARED, IN_KEY, OLDER, ROOMY, IN_REGISTER, REPEAT = 3.5, 3.5, 1.5, 2.0, 6.0, -1.5
+STAYING = 9.0  # so a figure is left only where another joins on well
 ON_BEAT = 1.0  # log odds for a length that ends on a beat; half of it between two
 SWELL, CLOSE = (
     0.22,
@@ -58,9 +59,13 @@ class Ladder:
         pitch = folded(pitch, self.low, self.high)
         return pitch if self.low <= pitch <= self.high else min(self._inside, key=lambda note: abs(note - pitch))
 
+    def is_home(self, pitch: float) -> bool:
+        """It is one of the person's commonest notes."""
+        return round(pitch - self._detuning) % 12 in self.homes
+
     def home_from(self, pitch: float) -> float:
-        """The nearest of the person's commonest notes that is a move."""
-        homes = [note for note in self._inside if round(note - self._detuning) % 12 in self.homes] or self._inside
+        """The nearest such note that is a move."""
+        homes = [note for note in self._inside if self.is_home(note)] or self._inside
         return min(homes, key=lambda home: abs(home - pitch) or 6)
 
     def octave_for(self, pitches: list[float]) -> int:
@@ -99,11 +104,12 @@ def next_in_reply(person: Person, until: float, moment: Moment, repertoire: Repe
         ladder = Ladder(phrase, moment)
         note, figure, last = WAYS[way](Reply(phrase, run, ladder, repertoire, rng))
     seconds = min(note.seconds, LONGEST_CALL, left / max(LEAST_CALLS - len(run), 1))
-    last = len(run) >= LEAST_CALLS - 1 and (last or left < seconds + SHORTEST_CLOSE)
+    home = way == "answer" and ladder is not None and ladder.is_home(note.pitch)
+    last = len(run) >= LEAST_CALLS - 1 and (last or left < seconds + SHORTEST_CLOSE * (2 if home and len(run) > 4 else 1))
     steps = ceil(left / moment.step + 0.5) if last else _steps(seconds, way == "answer", moment, rng)
     pitch = None
     if ladder:
-        pitch = ladder.home_from(run[-1].pitch) if last and way == "answer" else ladder.within(note.pitch)
+        pitch = ladder.home_from(run[-1].pitch) if last and way == "answer" and not home else ladder.within(note.pitch)
     played = fmean([each.strength for each in person.notes] or [note.strength])
     done = sum(each.seconds for each in run)
     shape = CLOSE if last else 1 + SWELL * (sin(pi * done / (done + left)) - 0.5)
@@ -150,15 +156,16 @@ def _going_on(index: Index, reply: Reply) -> int:
     in_key = abs((index.pitch - last + 6) % 12 - 6) < 0.5
     latest = np.array([figure.key == reply.phrase.key for figure in index.figures])[index.owner]
     theirs = np.array([figure.kind != "agent" for figure in index.figures])[index.owner]
-    here = pick(4 * SHARED * likeness + IN_KEY * (in_key + theirs) + 4 * IN_KEY * latest * (len(reply.run) <= 2), rng)
+    here = pick(2 * SHARED * likeness + IN_KEY * (in_key + theirs) + 4 * IN_KEY * latest * (len(reply.run) <= 2), rng)
     inside = (ladder.low <= last + index.onward) & (last + index.onward <= ladder.high)
     leaves = likeness[here] >= FRAGMENT - 0.5 and rng.random() < LEAVING[bool(latest[here])]
     if index.after[here] and inside[here] and not leaves:
         return here
-    odds = SHARED * np.minimum(likeness, 2) + IN_KEY * in_key + OLDER * ~latest + 2 * IN_KEY * theirs
-    odds += ROOMY * (index.after > FRAGMENT) + IN_REGISTER * inside + REPEAT * (abs(index.onward) < 0.5)
+    odds = SHARED * np.minimum(np.floor(likeness + 0.01), 2) + IN_KEY * in_key + OLDER * ~latest - 2 * IN_KEY * ~theirs
+    odds += ROOMY * (index.after > FRAGMENT) - IN_REGISTER * ~inside + REPEAT * (abs(index.onward) < 0.5)
     if index.after[here]:  # the same way on would be no change
         odds -= 2 * IN_KEY * (abs(index.onward - index.onward[here]) < 0.5)
+        odds[here] = STAYING if inside[here] else -np.inf
     return pick(np.where(index.after > 0, odds, -np.inf), rng)
 
 

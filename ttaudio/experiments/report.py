@@ -10,6 +10,7 @@ from ttaudio.errors import UserError
 from ttaudio.experiments import groups, partners, turn_taking
 from ttaudio.experiments.drawing import STYLE, Drawing
 from ttaudio.experiments.plan import Plan
+from ttaudio.files.output_checks import refuse_unless_png
 from ttaudio.paths import replacing
 
 TABLE = "results.csv"
@@ -26,6 +27,7 @@ def write_figures(folder: Path, plan: Plan, suffix: str = "png") -> Iterator[tup
         for experiments in turn_taking, groups, partners:
             for drawing in experiments.draw(plan):
                 path = folder / f"{drawing.name}.{suffix}"
+                refuse_unless_png(path if suffix == "png" else None)
                 with replacing(path) as draft:
                     drawing.figure.savefig(draft, format=suffix)
                 rows += [(drawing.name, *result) for result in drawing.results]

@@ -18,6 +18,7 @@ COARSE_PRIOR = 1.5  # imagined counts with which a shorter history's estimate en
 LENGTH_PENALTY = 1.5  # nats of evidence that each further symbol of history must earn
 FAMILIAR = 0.4  # hearings at which an observation is half in use
 MANY = 2.5  # observations in use; with fewer, arrivals add only noise to the moves
+SLIP = 0.1  # how often a habit is broken
 UNHEARD = 0.02  # weight of an observation that has not been made lately
 FORGOTTEN, MAX_COUNT = 1e-4, 1e12
 ROW_PRIOR = 30.0  # imagined visits shared among the rows, so that a rare history still matters
@@ -35,9 +36,7 @@ class Dynamics:
         self._evidence = np.zeros(symbols)  # log-likelihood that each length of history has gained on the shorter
         self._retention = 1 - 1 / horizon
         self._successor = np.arange(self.counts.size).reshape(self.counts.shape) % self.rows
-        last, action, other = np.ix_(range(observations), range(actions), range(observations))
-        self._by_move = (last * actions + action) * observations + (last + other) % observations
-        self._by_arrival = action * observations + (other - last) % observations
+        self._stays = np.eye(observations, dtype=bool)[:, None]  # (last observation, any action, next observation)
         self.estimate()
 
     def count(self, action: int, observation: int) -> None:
@@ -64,14 +63,19 @@ class Dynamics:
         in_use = UNHEARD + heard / (heard + FAMILIAR)
         self.chance = in_use / in_use.sum()  # a guess that knows only which observations occur
 
-        # Until there is evidence otherwise, an action is taken to cause the same move from every observation.
-        made = counts[0].take(self._by_move).sum(0)
-        by_chance = (self.tries[..., None] * self.chance).take(self._by_move).sum(0)
-        table = ((made + MOVE_PRIOR) / (by_chance + MOVE_PRIOR)).take(self._by_arrival) * self.chance
+        # Until there is evidence otherwise, an action is as likely to bring a repeat after any observation.
+        # Nothing here depends on how the observations are numbered.
+        by_chance = self.tries[..., None] * self.chance
+        repeat, change = (
+            ((counts[0] * move).sum((0, 2)) + MOVE_PRIOR) / ((by_chance * move).sum((0, 2)) + MOVE_PRIOR)
+            for move in (self._stays, ~self._stays)
+        )
+        table = np.where(self._stays, repeat[:, None], change[:, None]) * self.chance
         table /= table.sum(2, keepdims=True)
         if in_use.sum() > MANY:  # it may also favour some arrivals, beyond what those moves explain
             table *= (counts[0].sum(0) + ARRIVAL_PRIOR) / ((self.tries[..., None] * table).sum(0) + ARRIVAL_PRIOR)
             table /= table.sum(2, keepdims=True)
+        self.habit = self._habit(counts[0])
         self._levels = []
         for length, counted in enumerate(counts):
             grouped = counted.reshape(-1, *table.shape)
@@ -84,6 +88,12 @@ class Dynamics:
         visits = self.counts.reshape(-1, self.observations, self.actions * self.observations).sum(2)
         visits += ROW_PRIOR / len(visits) * self.chance
         self.weights = visits.ravel() / visits.sum()
+
+    def _habit(self, counts: np.ndarray) -> np.ndarray:
+        """For each action, the log odds that it makes each observation lead to one other, and not to any by chance."""
+        hits, slips = counts * np.log(1 + (1 - SLIP) / (SLIP * self.chance)), counts.sum(2) * math.log(SLIP)
+        best = hits.max(2)
+        return (best + np.log(np.exp(hits - best[..., None]) @ self.chance) + slips).sum(0)
 
     def column(self, test: Test) -> np.ndarray:
         """Pr(test | h) for every row h."""

@@ -15,6 +15,7 @@ SLIPS = 0.15  # share of responses that may be slips, so that one surprise is no
 ELSEWHERE = 1.0  # an action's predictability after other histories counts as this many tries after this one
 NOVELTY_POWER = 3.0  # an action tried twice as often is explored an eighth as often
 CURIOSITY = 0.35  # the benefit of the doubt for an action never tried, in units of predictability
+HOPE = 1.5  # the same for an action that may yet turn out to bring a habit, so that it is tried until that is known
 PROOF = 4.0  # nats by which predictions must beat chance before anything counts as grounded
 KEPT_AFTER_CHANGE = 0.1  # share of the counts that outlives a change of mind
 
@@ -57,7 +58,8 @@ class Grounding:
         if explore and self._random.random() <= self.exploration:
             novelty = (1 + tried) ** -NOVELTY_POWER
             return self._random.choices(range(dynamics.actions), novelty.tolist())[0]
-        worth = self._worth() + explore * CURIOSITY / np.sqrt(1 + tried)
+        hope = HOPE * (1 + np.tanh(dynamics.habit / 2)) / 2
+        worth = self._worth() + explore * (CURIOSITY / np.sqrt(1 + tried) + hope)
         return self._random.choice(np.flatnonzero(worth >= worth.max() - 1e-6).tolist())
 
     def observe(self, action: int, observation: int) -> None:
