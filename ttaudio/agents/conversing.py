@@ -21,7 +21,7 @@ WAIT = 4.0  # left to a stranger after a reply or an invitation
 FIRST_WAIT = 0.3
 AFTER_SPEECH = 0.9
 EARLIEST = 0.06  # by which a reply may begin early, to be on a step
-LONGEST_HOLD = 1.5  # of a call that is being supported
+LONGEST_HOLD = 0.8  # of a call that is being supported
 SPAN = 1.2  # a reply's length, over the phrase's
 THINKING = 1.3  # a person is left this many times the longest that they have lately taken
 IN_STEP = 0.35  # a person who keeps to the steps this well is answered on one
@@ -38,6 +38,7 @@ class PhraseForecast(Forecast):
         self.floor, self.rooms = Floor(), Rooms()
         self._person: Person | None = None  # who called last
         self._ended, self._wait, self._phrase = inf, 0.0, 0.0  # their last release, its wait, and its phrase's length
+        self._ready = inf  # when that silence will be longer than a breath, and than others take to begin
         self._answered = inf  # when the reply to them began
         self._until = -inf  # when it should be over
         self._quiet_until = FIRST_WAIT
@@ -51,17 +52,18 @@ class PhraseForecast(Forecast):
                 self._hear_choir(heard.time, moment)
             case Release() if self._person and heard.member == self._person.name:
                 self._ended, self._wait, self._phrase = heard.time, self._person.wait, heard.time - self._person.began
+                self._ready = heard.time + max(self.rooms.breath(heard.member), self.floor.wait(moment.people.present))
 
     def timing(self, moment: Moment) -> float:
         """After playing in free time, the reply need not wait for a step."""
-        if not self._owed or not moment.free or self._person is None or self._person.in_step > IN_STEP:
+        if self._person is None or self._answered < inf or not moment.free or self._person.in_step > IN_STEP:
             return moment.time
-        entry = self._entry(self._person, moment)
+        entry = max(self._ready, moment.people.finished)
         return entry if moment.time - moment.step < entry < moment.time + moment.step / 2 else moment.time
 
     def outlook(self, moment: Moment) -> Outlook:
         if self._person and self._owed:
-            ready = moment.time >= self._entry(self._person, moment) - min(EARLIEST, moment.step / 2)
+            ready = moment.time >= max(self._ready, moment.people.finished) - min(EARLIEST, moment.step / 2)
             return Outlook(answers=self._person) if ready else UNFIT
         if moment.time < self._until:
             return FIT
@@ -91,10 +93,6 @@ class PhraseForecast(Forecast):
     def _owed(self) -> bool:
         return self._person is not None and self._answered == inf
 
-    def _entry(self, person: Person, moment: Moment) -> float:
-        people = moment.people
-        return max(people.finished, person.ended + max(self.rooms.breath(person.name), self.floor.wait(people.present)))
-
     def _reply_end(self, person: Person, start: float) -> float:
         length = min(max(SPAN * self._phrase, SHORTEST_REPLY), LONGEST_REPLY)
         back = self._ended + self.rooms.least(person.name, self._phrase)
@@ -113,7 +111,7 @@ class PhraseForecast(Forecast):
                 for name in learned.keys() - people.known.keys():
                     del learned[name]
         self._person, self._ended, self._answered, self._until = people[call.member], inf, inf, -inf
-        self._own_calls = 0
+        self._ready, self._own_calls = inf, 0
 
     def _hear_choir(self, time: float, moment: Moment) -> None:
         if self._person and self._owed:

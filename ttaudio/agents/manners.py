@@ -38,9 +38,10 @@ def manner_of(preset: Preset, choir: str) -> str:
     return preset.choirs[choir].manner or ("support" if supports else usual)
 
 
-def ignored_settings(preset: Preset, later: tuple[str, ...] = ()) -> list[str]:
-    """A sentence for each setting that no choir's manner uses. `later` are the manners that sections give."""
-    names = {manner_of(preset, choir) for choir in preset.choirs} | set(later)
+def ignored_settings(preset: Preset) -> list[str]:
+    """A sentence for each setting that no choir's manner uses."""
+    names = {manner_of(preset, choir) for choir in preset.choirs}
+    names |= {name for section in preset.sections for name in section.manner.values()}
     people, manners = preset.people, [MANNERS[name] for name in names]
     answers = any(manner.answers for manner in manners)
     unused = {

@@ -226,13 +226,11 @@ class Band:
                 self.conductor.hear_key()
         if heard.kind == "call":
             on_step = cos(tau * self.clock.beat_at(heard.time) * self.choirs[0].settings.steps)
-            people.last = people[heard.member]
-            people.last.hear_call(heard, on_step, learning=self.learning)
+            people.call(heard, on_step, learning=self.learning)
         elif heard.kind == "release":
             people.release(heard)
         elif isinstance(event, Note):
-            people.played = now if heard.musical else people.played
-            return people[heard.member].hear_note(event, musical=heard.musical)
+            return people.note(event, musical=heard.musical)
         return None
 
     def _give_way(self, now: float) -> None:

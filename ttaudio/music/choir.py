@@ -94,7 +94,6 @@ class Choir:
     def add(self, number: int, home: float | None = None) -> Singer:
         settings, count, spacing = self.settings, len(self.singers), self.spacing
         home = self._home(count) if home is None else home
-        reach = TELLING_REACH * spacing if self.by_pitch else max(LEAST_REACH, spacing / 2)
         angle = tau * (GOLDEN * number - 0.1)
         place = round(settings.distance * sin(angle), 3), round(settings.distance * cos(angle), 3)
         length = settings.lengths[count % len(settings.lengths)]
@@ -105,10 +104,20 @@ class Choir:
             taker = self.group.make(name, place=place, appetite=turns / ceil(turns))
             agent = Agent(taker, seed=self._seed, given=self._given)
             agent.adopt(*self._manners)
-            singer.lines.append(Line(singer, agent, home + i * spacing / ceil(turns), reach))
+            singer.lines.append(Line(singer, agent, home + i * spacing / ceil(turns), self._reach))
             self.lines[name] = singer.lines[-1]
         self.singers.append(singer)
         return singer
+
+    def revise(self, settings: preset.Choir) -> None:
+        """Other lengths and registers for the same agents."""
+        self.settings, (low, high) = settings, settings.pitches
+        for count, singer in enumerate(self.singers):
+            singer.length = settings.lengths[count % len(settings.lengths)]
+            if count < settings.agents or not low <= singer.home <= high:
+                singer.home = self._home(count)
+            for i, line in enumerate(singer.lines):
+                line.move(singer.home + i * self.spacing / len(singer.lines), self._reach)
 
     def remove(self) -> Singer:
         singer = self.singers.pop()
@@ -164,6 +173,10 @@ class Choir:
             for singer in later:
                 self.seat(singer, present)
             self._practise()
+
+    @property
+    def _reach(self) -> float:
+        return TELLING_REACH * self.spacing if self.by_pitch else max(LEAST_REACH, self.spacing / 2)
 
     @property
     def _manners(self) -> tuple[Manner, ...]:

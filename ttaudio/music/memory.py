@@ -72,16 +72,19 @@ class Memory:
             band.partners.wake()
         self._any_piece = dict(memory.get("any piece", {}))
         self._pieces = {name: {"agents": {}, "tunes": {}} | tables for name, tables in memory.get("pieces", {}).items()}
-        own = self._pieces.get(band.preset.name, {"agents": {}, "tunes": {}})
-        agents, tunes = dict(own["agents"]), {label: _figure(tune) for label, tune in own["tunes"].items()}
-        for agent in self._agents():
-            if learned := agents.pop(agent.name, None) or self._any_piece.get(agent.name):
+        self.recall_agents(self._agents())
+
+    def recall_agents(self, agents: Iterable[Agent]) -> None:
+        """These take up what is kept under their names. The rest stays, for a run that has more agents."""
+        own = self._pieces.get(self._band.preset.name, {"agents": {}, "tunes": {}})
+        others, tunes = dict(own["agents"]), {label: _figure(tune) for label, tune in own["tunes"].items()}
+        for agent in agents:
+            if learned := others.pop(agent.name, None) or self._any_piece.get(agent.name):
                 agent.recall(learned)
                 for label, fondness, via in learned.get("tunes", ()):
                     agent.repertoire.keep(tunes[label], float(fondness), str(via))
-        # Agents that are not in this run, as with fewer --agents, keep what they had.
-        labels = {tune[0] for learned in agents.values() for tune in learned.get("tunes", ())}
-        self._pieces[band.preset.name] = {"agents": agents, "tunes": {label: own["tunes"][label] for label in labels}}
+        labels = {tune[0] for learned in others.values() for tune in learned.get("tunes", ())}
+        self._pieces[self._band.preset.name] = {"agents": others, "tunes": {each: own["tunes"][each] for each in labels}}
 
     def forget_tunes(self) -> None:
         """In every piece, since whoever asks means all that people have sung here."""

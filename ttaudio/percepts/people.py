@@ -75,17 +75,13 @@ class People:
         self.released = -inf  # when the last sound ended, call or not
         self.din_since = self.playing_since = inf  # when the last lull ended, and the last silence with room in it
         self.played = -inf  # when a musical note was last heard
+        self.finished = -inf  # when everybody's phrase has probably ended
         self._arrivals = 0
 
     def __getitem__(self, name: str) -> Person:
         if name not in self.known:
             self.known[name] = Person(name)
         return self.known[name]
-
-    @property
-    def finished(self) -> float:
-        """When everybody's phrase has probably ended."""
-        return max((person.finished for person in (*self.present.values(), self.last) if person), default=-inf)
 
     def silence(self, now: float) -> float:
         return 0.0 if self.sounding else now - self.released
@@ -103,11 +99,23 @@ class People:
             self.playing_since = heard.time
         self.sounding.add(heard.source)
 
+    def call(self, heard: Heard, on_step: float, *, learning: bool) -> None:
+        self.last, self.finished = self[heard.member], inf
+        self.last.hear_call(heard, on_step, learning=learning)
+
+    def note(self, note: Note, *, musical: bool) -> Figure | None:
+        """Returns the person's phrase as it now stands."""
+        self.played = note.known_at if musical else self.played
+        phrase = self[note.member].hear_note(note, musical=musical)
+        self._settle()
+        return phrase
+
     def release(self, heard: Heard) -> None:
         self.sounding.discard(heard.source)
         self.released = heard.time
         if heard.member:
             self[heard.member].hear_release(heard.time)
+            self._settle()
 
     def arrive(self, name: str) -> bool:
         """True if they were not here already."""
@@ -135,3 +143,6 @@ class People:
     def recall(self, pauses: dict[str, Any]) -> None:
         for name, notes in pauses.items():
             self[name].pauses.recall(notes)
+
+    def _settle(self) -> None:
+        self.finished = max((each.finished for each in (*self.present.values(), self.last) if each), default=-inf)

@@ -17,7 +17,8 @@ class Floor:
 
     def wait(self, present: Iterable[str]) -> float:
         """Seconds to leave, after a phrase, for those whose turn comes before the choir's."""
-        return max((self._wait_for(person) for person in present if person not in self._spoken), default=0.0)
+        due = self.habits.keys() - self._spoken
+        return max((self._wait_for(person) for person in present if person in due), default=0.0) if due else 0.0
 
     def hear_person(self, person: str, silence: float, *, learning: bool) -> bool:
         """True if they have taken a turn that came before the choir's."""
@@ -40,7 +41,7 @@ class Floor:
         self.habits = {name: (float(share), tuple(map(float, delays))) for name, (share, delays) in habits.items()}
 
     def _wait_for(self, person: str) -> float:
-        punctual, delays = self.habits.get(person, (0.0, ()))
+        punctual, delays = self.habits[person]
         if punctual < UNRELIABLE:
             return 0.0
         return min(1, 2 * punctual) * min(max(MARGIN * max(delays, default=0), LEAST_WAIT), LONGEST_WAIT)
