@@ -35,6 +35,7 @@ class Conductor:
     ) -> None:
         self.preset, self._clock, self._people, self._events = preset, clock, people, events
         self.tonality = Tonality(preset)
+        self._harmony = Harmony(self.tonality)
         self.form = Form(preset, ending)
         self.choirs: list[Choir] = []
         self.paused = False
@@ -52,7 +53,7 @@ class Conductor:
 
     def harmony_for(self, choir: str) -> Harmony:
         own = self.preset.choirs[choir].scale
-        return Harmony(self.tonality, self.preset.scale(own) if own else None)
+        return Harmony(self.tonality, self.preset.scale(own)) if own else self._harmony
 
     def begin(self, choirs: list[Choir]) -> None:
         self.choirs = choirs

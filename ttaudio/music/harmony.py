@@ -1,6 +1,7 @@
 """The key, the scale and the chord of the moment."""
 
 from bisect import bisect
+from functools import lru_cache
 from math import ceil, floor, log2
 
 from ttaudio.percepts.key import KeyFinder
@@ -11,6 +12,7 @@ from ttaudio.settings.tuning import KEYS, Scale
 IN_TUNE = 0.02  # semitones; MIDI notes say nothing about tuning
 TRIAD = 0, 3.6, 7  # a chord is the scale's nearest notes to these, above its root
 MIDDLE = 60  # a scale that does not repeat at the octave is built from its key note above middle C
+SLACK = 1e-6  # semitones of rounding at the edge of a register
 LOWEST, HIGHEST = 12, 115
 
 Chord = int | tuple[int, ...]  # degrees, from 1
@@ -68,6 +70,8 @@ class Harmony:
         self._tonality, self.own = tonality, own
         self._for: object = None
         self._notes: Notes = []
+        self._rising: list[float] = []
+        self._chord: list[float] = []
         self._roots: set[float] = set()
 
     @property
@@ -86,6 +90,7 @@ class Harmony:
             if self.own:
                 chord, self._roots = ({_nearest(rising, pitch) for pitch in some} for some in (chord, self._roots))
             self._notes = [(pitch, pitch in chord) for pitch in rising]
+            self._rising, self._chord = rising, sorted(chord) or rising
         return self._notes
 
     def is_root(self, pitch: float) -> bool:
@@ -93,9 +98,11 @@ class Harmony:
         return pitch in self._roots
 
     def nearest(self, pitch: float, *, in_chord: bool = False) -> float:
-        notes = self.notes()
-        wanted = [note for note, chord in notes if chord or not in_chord]
-        return _nearest(wanted or [note for note, _ in notes], pitch)
+        self.notes()
+        return _nearest(self._chord if in_chord else self._rising, pitch)
+
+    def between(self, low: float, high: float) -> Notes:
+        return self.notes()[bisect(self._rising, low - SLACK) : bisect(self._rising, high + SLACK)]
 
 
 def _degrees(scale: Scale, chord: Chord) -> list[int]:
@@ -110,6 +117,7 @@ def _degrees(scale: Scale, chord: Chord) -> list[int]:
     ]
 
 
+@lru_cache(maxsize=32)
 def _pitches(scale: Scale, key: float) -> dict[float, int]:
     """Rising, each with its degree."""
     periods = range(floor((LOWEST - key) / scale.period), ceil((HIGHEST - key) / scale.period) + 1)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from random import Random
 
 from ttaudio.agents.agent import Agent
-from ttaudio.music.harmony import Harmony
+from ttaudio.music.harmony import Harmony, Notes
 
 BASS = 55  # below this, a line takes the chord's root if it can reach it
-SLACK = 1e-6  # semitones of rounding at the edge of a register
 RESOLVE = 0.6  # chance that a note outside the chord returns to it at the next call
 
 
@@ -19,21 +18,23 @@ class Line:
     agent: Agent
     home: float
     reach: float  # semitones either side of home
-    _harmony: list[tuple[float, bool]] = field(default_factory=list)
-    _choices: list[tuple[float, bool]] = field(default_factory=list)
+    _harmony: Notes = field(default_factory=list)
+    _choices: Notes = field(default_factory=list)
     _note: tuple[float, bool] = (0, False)
 
     def move(self, home: float, reach: float) -> None:
         self.home, self.reach, self._harmony = home, reach, []
+
+    def _nearest(self, notes: Notes) -> float:
+        return min((note for note, _ in notes), key=lambda note: abs(note - self.home))
 
     def pitch(self, harmony: Harmony, register: tuple[float, float], wander: float, rng: Random) -> float:
         """A line keeps its note until it wanders, so the round is a tune that changes a note at a time."""
         notes = harmony.notes()
         if notes is not self._harmony:
             self._harmony = notes
-            inside = [note for note in notes if register[0] - SLACK <= note[0] <= register[1] + SLACK] or notes
-            self._choices = [note for note in inside if abs(note[0] - self.home) <= self.reach]
-            self._choices = self._choices or [(min(inside, key=lambda note: abs(note[0] - self.home))[0], True)]
+            low, high = max(register[0], self.home - self.reach), min(register[1], self.home + self.reach)
+            self._choices = harmony.between(low, high) or [(self._nearest(harmony.between(*register) or notes), True)]
             roots = [note for note in self._choices if note[0] < BASS and harmony.is_root(note[0])]
             self._note = min(roots or self._choices, key=lambda note: (not note[1], abs(note[0] - self.home)))
         elif len(self._choices) > 1 and rng.random() < (wander if self._note[1] else RESOLVE):
