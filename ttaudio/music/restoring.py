@@ -72,13 +72,14 @@ def restore(band: "Band", now: float, standing: Standing) -> None:
 
 def _reseat(band: "Band", choirs: dict[str, ChoirStanding]) -> None:
     for choir in band.choirs:
-        numbers = [seat["number"] for seat in choirs[choir.name]["seats"]]
-        while [singer.number for singer in choir.singers] != numbers[: len(choir.singers)]:
+        seats, (low, high) = choirs[choir.name]["seats"], choir.settings.pitches
+        while len(choir.singers) > len(seats):
             choir.remove()
-        low, high = choir.settings.pitches
-        for seat in choirs[choir.name]["seats"][len(choir.singers) :]:
-            drawn = len(choir.singers) >= choir.settings.agents and low <= seat["home"] <= high
-            choir.add(seat["number"], seat["home"] if drawn else None)
+        for singer, seat in zip(choir.singers, seats, strict=False):
+            singer.number = seat["number"]
+        for seat in seats[len(choir.singers) :]:
+            singer = choir.add(seat["number"], seat["home"] if low <= seat["home"] <= high else None)
+            band.memory.recall_agents(line.agent for line in singer.lines)
 
 
 def _restore_choir(band: "Band", choir: Choir, was: ChoirStanding) -> None:

@@ -9,6 +9,7 @@ def presets(
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Copy it here.")] = None,
 ) -> None:
     """List the presets and patches, or copy a preset for editing."""
+    from ttaudio.agents.manners import ignored_settings
     from ttaudio.errors import UserError
     from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs
     from ttaudio.paths import replacing
@@ -30,6 +31,8 @@ def presets(
     refuse_outputs([output])
     refuse_misnamed({".toml": output})
     preset = load_preset(name)
+    for sentence in ignored_settings(preset):
+        typer.echo(sentence, err=True)
     text = find_preset(name).read_bytes()
     if output is None:
         typer.echo(text, nl=False)
