@@ -1,4 +1,6 @@
 import random
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +101,10 @@ def test_the_procession_plays_each_section_once_and_ends():
     assert [name for name, _ in starts(played)] == [section.name for section in preset.sections]
     assert np.diff(played.times()).max() < 3
     assert played.band.conductor.form.ending.end == pytest.approx(expected_seconds(preset), abs=3)
+
+
+def test_the_piece_in_the_manual_plays_and_ends():
+    page = (Path(__file__).parents[2] / "docs" / "composing.md").read_text(encoding="utf-8")
+    played = Rehearsal(tomllib.loads(page.split("```toml")[1].split("```")[0])).play(50)
+    assert starts(played) == [("walk", 0), ("run", 8)]
+    assert bar_lines(played)[19] < played.times()[-1] < bar_lines(played)[20]
