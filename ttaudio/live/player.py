@@ -18,9 +18,10 @@ from ttaudio.live.inbox import Inbox
 from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
-MEMORY_INTERVAL = 10
-LIGHT = 0.25  # of a block's time; reports and memories wait for a block that took less
-PATIENCE = 0.03  # seconds, at most
+MEMORY_INTERVAL = 10  # seconds from the end of one memory to the beginning of the next
+USUAL = 0.02  # the weight of each block in the usual time that one takes
+PATIENCE = 0.03  # seconds that a report or a part of the memory waits for a block that is lighter than usual
+FORGETTING = "forget", "forget_tunes"
 ORDERS_PER_BLOCK = 64
 STEPS = 2**23  # the mix is rounded as a take stores it, so that a replay removes the very same echo
 DEAD_AFTER = 3  # seconds of nothing but zeros
@@ -62,7 +63,9 @@ class Player:
         self._loads: list[float] = []
         self._dropouts = 0
         self._last_signal = self._next_report = self._peak = 0.0
-        self._next_memory = MEMORY_INTERVAL
+        self._usual = 0.0
+        self._next_part: float = MEMORY_INTERVAL
+        self._parts: Iterator[tuple[int, Part]] = enumerate(engine.memory_parts())
 
     @property
     def time(self) -> float:
@@ -102,6 +105,9 @@ class Player:
                     cues.append(("sync", stamp + self._setup.venue.latency.sync - start - self.latency, beat, tempo))
                 case "stream", wanted:
                     self._streaming = wanted
+                case "control", name, *_ if name in FORGETTING:  # what has been gathered must not be saved
+                    self._parts, self._next_part = enumerate(self._engine.memory_parts()), self.time
+                    cues.append(order)
                 case _:
                     cues.append(order)
         return cues
@@ -120,7 +126,7 @@ class Player:
             self._results.append(("block", start, mix, microphone, cues))
         if events:
             self._results.append(("events", self._origin + self.latency, events))
-        self._report(light=time.perf_counter() - stamp < LIGHT * self._period)
+        self._chores(time.perf_counter() - stamp)
         return self._played
 
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
@@ -143,14 +149,22 @@ class Player:
             self._bridge.push(samples, arrived)
         return self._bridge.pull(stamp) if self._bridge else self._no_input
 
-    def _report(self, *, light: bool) -> None:
-        now = self.time if light else self.time - PATIENCE
+    def _chores(self, taken: float) -> None:
+        """One at most, and if possible after a block that has `taken` less time than usual."""
+        self._usual += USUAL * (taken - self._usual)
+        now = self.time if taken <= self._usual else self.time - PATIENCE
         if now >= self._next_report or self._engine.finished:
-            self._next_report = self.time + 1 / REPORTS
-            dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
-            state = self._engine.state() | {"peak": float(self._peak)}
-            self._results.append(("report", state, self._loads, self._dropouts, dead, self._engine.problems))
-            self._loads, self._dropouts, self._peak = [], 0, 0.0
-        elif now >= self._next_memory:
-            self._next_memory += MEMORY_INTERVAL
-            self._results.append(("memory", self._engine.memory()))
+            self._report()
+        elif now >= self._next_part:
+            part = next(self._parts, None)
+            self._results.append(("memory part", *part) if part else ("memory whole",))
+            self._next_part = self.time if part else self.time + MEMORY_INTERVAL
+            if not part:
+                self._parts = enumerate(self._engine.memory_parts())
+
+    def _report(self) -> None:
+        self._next_report = self.time + 1 / REPORTS
+        dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
+        state = self._engine.state() | {"peak": float(self._peak)}
+        self._results.append(("report", state, self._loads, self._dropouts, dead, self._engine.problems))
+        self._loads, self._dropouts, self._peak = [], 0, 0.0
