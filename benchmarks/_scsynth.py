@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 
 from pythonosc.osc_message_builder import build_msg
 
+from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import Space
 from ttaudio.sound.pool import Pool
+from ttaudio.sound.studio import Studio
 from ttaudio.sound.tone import Tone
 
 CONTROL, AUDIO = 1, 2
@@ -93,7 +95,7 @@ def _room() -> SynthDef:
 
 def _messages(tones: Sequence[Tone], rate: int) -> Iterator[tuple[float, str, list]]:
     members = Counter(patch for patch, _ in {(tone.patch, tone.member) for tone in tones})
-    pool, defined = Pool(rate, members, Space(), 0, (), {}), set()
+    pool, defined = Pool(Studio(rate=rate, block=1, voices=members, room=Room(), space=Space())), set()
     yield 0, "/d_recv", [bytes(_room())]
     yield 0, "/s_new", ["room", -1, 1, 0]
     for tone in tones:

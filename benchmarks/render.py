@@ -19,7 +19,9 @@ import ttaudio
 from benchmarks._scsynth import score
 from ttaudio.settings.library import load_preset
 from ttaudio.settings.venue import Space
-from ttaudio.sound.synthesizer import FAST_BLOCK, Synthesizer
+from ttaudio.sound.agenda import FAST_BLOCK
+from ttaudio.sound.studio import Studio
+from ttaudio.sound.synthesizer import Synthesizer
 from ttaudio.sound.tone import Tone
 
 RATE = 48_000
@@ -83,7 +85,7 @@ def block_times(tones: list[Tone], seconds: float, block: int) -> np.ndarray:
     """The synthesizer alone."""
     preset = load_preset("swarm")
     voices = {choir.patch: choir.agents for choir in preset.choirs.values()}
-    synthesizer = Synthesizer(rate=RATE, block=block, voices=voices, room=preset.room, space=Space())
+    synthesizer = Synthesizer(Studio(rate=RATE, block=block, voices=voices, room=preset.room, space=Space()))
     for tone in tones:
         synthesizer.play(tone)
     marks = [time.thread_time()]

@@ -5,6 +5,7 @@ import pyloudnorm
 
 from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import Space
+from ttaudio.sound.studio import Studio
 from ttaudio.sound.synthesizer import Synthesizer
 from ttaudio.sound.tone import Tone
 
@@ -14,7 +15,7 @@ DRY = Room(reverb=0)
 
 def synthesizer(*patches, rate=RATE, block=4800, room=DRY, channels=1, **more):
     voices = dict.fromkeys(patches, 1)
-    return Synthesizer(rate=rate, block=block, voices=voices, room=room, space=Space(channels=channels), **more)
+    return Synthesizer(Studio(rate=rate, block=block, voices=voices, room=room, space=Space(channels=channels), **more))
 
 
 def tone(patch, start=0, pitch=69, *, duration=0.25, strength=0.6, number=0, place=(0, 0), **more):

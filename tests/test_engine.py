@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from tests.rehearsal import RATE, clashing, midi, phrases
 from ttaudio import UserError
-from ttaudio.controls import CONTROLS
+from ttaudio.controls import CONTROLS, OUTSIDE_THE_ENGINE
 from ttaudio.engine import Engine, Setup
 from ttaudio.settings.library import load_preset
 
 DRY = "room.reverb=0"
-MUSICAL = [name for name in CONTROLS if name not in ("next", "record")]
+MUSICAL = [name for name in CONTROLS if name not in OUTSIDE_THE_ENGINE]
 
 
 def engine(preset="forest", *changes, memory=None, **setup):
@@ -94,7 +94,7 @@ def test_a_memory_resumes_the_turns_and_survives_another_preset():
 
 def test_a_damaged_memory_is_refused():
     with pytest.raises(UserError, match="damaged"):
-        engine(memory={"people": {}, "agents": {"marmoset-1": {"cues": 3}}})
+        engine(memory={"people": {}, "any piece": {"marmoset-1": {"ensemble": 3}}})
 
 
 def test_panic_silences_and_pauses():

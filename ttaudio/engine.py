@@ -20,9 +20,10 @@ from ttaudio.music.voicing import Damp, patch_of
 from ttaudio.settings.library import user_folder
 from ttaudio.settings.preset import Preset
 from ttaudio.settings.venue import Venue, load_venue
+from ttaudio.sound.agenda import Agenda, Order
 from ttaudio.sound.keyboard import Keyboard
 from ttaudio.sound.sampler import Instrument
-from ttaudio.sound.synthesizer import Synthesizer
+from ttaudio.sound.studio import Studio
 from ttaudio.turns.learner import MakeLearner
 
 SPARE_VOICES = 4  # for agents added while playing
@@ -42,6 +43,7 @@ class Setup:
     echo: int = 0  # channels of `speakers`; with none, there is no echo removal
     venue: Venue = field(default_factory=lambda: load_venue(None))
     patch_folders: tuple[Path, ...] = ()
+    sound: bool = True  # without it the engine can only `decide`
     stems: bool = False
     samples: Mapping[str, Instrument] = field(default_factory=dict)  # by choir
     material: Material = field(default_factory=dict)
@@ -55,7 +57,11 @@ class Engine:
         acoustic = preset.learning.identification == "acoustic"
         if acoustic and setup.block > OVERHEARING_LAG * setup.rate:
             raise UserError(f"Acoustic identification needs shorter blocks than {setup.block}. Try --block 256.")
-        self._synthesizer = _synthesizer(preset, setup)
+        self._agenda = Agenda()
+        if setup.sound:
+            from ttaudio.sound.synthesizer import Synthesizer  # it brings in pyo
+
+            self._agenda = self._synthesizer = Synthesizer(studio_for(preset, setup))
         self._ears = Ears(setup.rate, preset.people, channels=setup.inputs, speakers=setup.echo)
         self._own_mix = None
         if acoustic:
@@ -63,7 +69,7 @@ class Engine:
 
             self._own_mix = OwnMix(setup.rate)
         voice = preset.people.voice
-        self._keyboard = Keyboard(self._synthesizer, voice, rate=setup.rate, stem=PEOPLE_STEM) if voice else None
+        self._keyboard = Keyboard(self._agenda, voice, rate=setup.rate, stem=PEOPLE_STEM) if voice else None
         ending = Ending.before(setup.duration, brief=setup.brief_ending) if setup.duration else None
         self._band = Band(
             preset,
@@ -77,7 +83,7 @@ class Engine:
         )
         self._desk = self._band.desk
         self._volume, self._fade = 0.0, 1.0
-        self._last_sample: int | None = None  # known once the last fade has begun
+        self.last_sample: int | None = None  # known once the last fade has begun
         if memory:
             self._recall(memory)
 
@@ -87,7 +93,7 @@ class Engine:
 
     @property
     def finished(self) -> bool:
-        return self._last_sample is not None and self.position >= self._last_sample
+        return self.last_sample is not None and self.position >= self.last_sample
 
     @property
     def stems(self) -> dict[str, np.ndarray]:
@@ -110,6 +116,20 @@ class Engine:
 
         The sound, of shape (block, channels), is valid until the next call.
         """
+        self._advance(microphone, speakers, messages)
+        sound = self._synthesizer.render(add)
+        if self._own_mix:
+            self._band.overhear(self._own_mix.hear(self._synthesizer.dry))
+        return sound, self._events()
+
+    def decide(
+        self, microphone: np.ndarray | None = None, speakers: np.ndarray | None = None, messages: Sequence[Message] = ()
+    ) -> tuple[list[Order], list[Record]]:
+        """The same block with no sound, but with what a synthesizer would be asked to do in it."""
+        self._advance(microphone, speakers, messages)
+        return self._agenda.advance(self.setup.block), self._events()
+
+    def _advance(self, microphone: np.ndarray | None, speakers: np.ndarray | None, messages: Sequence[Message]) -> None:
         band, rate = self._band, self.setup.rate
         until = (self.position + self.setup.block) / rate
         heard = self._ears.hear(until, microphone, speakers, messages)
@@ -118,19 +138,19 @@ class Engine:
         band.advance(until, heard)
         self._pass_on_sounds()
         ending = band.conductor.form.ending
-        if ending and self._last_sample is None and until > ending.fade_from:
+        if ending and self.last_sample is None and until > ending.fade_from:
             self._close_between(max(self.position, ceil(ending.fade_from * rate)), round(ending.end * rate))
-        sound = self._synthesizer.render(add)
-        if self._own_mix:
-            band.overhear(self._own_mix.hear(self._synthesizer.dry))
         self.position += self.setup.block
+
+    def _events(self) -> list[Record]:
+        band = self._band
         if not band.events:
-            return sound, []
+            return []
         events = sorted((event.record() for event in band.events), key=lambda event: event["known_at"])
         band.events.clear()
         if any(event["type"] == "call" and event["human"] for event in events):
             band.keep_only(self._ears.members)
-        return sound, events
+        return events
 
     def control(self, name: str, value: float | None = None) -> None:
         before = self._values()
@@ -148,7 +168,7 @@ class Engine:
             getattr(self._desk, name)(self.now, value)
         if name == "panic":
             self._pass_on_sounds()
-            self._synthesizer.hush()
+            self._agenda.hush()
         if name not in before:
             self._band.events.append(
                 Worked(self.now, self.now, name, value if CONTROLS[name].kind == "agent" else None)
@@ -168,12 +188,12 @@ class Engine:
     def fade(self, gain: float, seconds: float) -> None:
         """A gain from 0 to 1, apart from the volume control."""
         self._fade = gain
-        if self._last_sample is None:
-            self._synthesizer.ramp(self.position, gain * 10 ** (self._volume / 20), seconds)
+        if self.last_sample is None:
+            self._agenda.ramp(self.position, gain * 10 ** (self._volume / 20), seconds)
 
     def fade_out(self, seconds: float) -> None:
         last = self.position + ceil(seconds * self.setup.rate)
-        if self._last_sample is None or last < self._last_sample:
+        if self.last_sample is None or last < self.last_sample:
             self._close_between(self.position, last)
 
     def state(self) -> dict[str, Any]:
@@ -200,14 +220,15 @@ class Engine:
         yield ("people",), self._ears.memory()
 
     def close(self) -> None:
-        self._synthesizer.close()
+        if self.setup.sound:
+            self._synthesizer.close()
 
     def _pass_on_sounds(self) -> None:
         for sound in self._band.voicing.sounds:
             if isinstance(sound, Damp):
-                self._synthesizer.damp(*sound)
+                self._agenda.damp(*sound)
             else:
-                self._synthesizer.play(sound)
+                self._agenda.play(sound)
         self._band.voicing.sounds.clear()
 
     def _values(self) -> dict[str, float]:
@@ -215,8 +236,8 @@ class Engine:
         return self._desk.values() | own
 
     def _close_between(self, first: int, last: int) -> None:
-        self._last_sample = last
-        self._synthesizer.ramp(first, 0.0, max(1, last - first) / self.setup.rate)
+        self.last_sample = last
+        self._agenda.ramp(first, 0.0, max(1, last - first) / self.setup.rate)
 
     def _recall(self, memory: dict[str, Any]) -> None:
         try:
@@ -227,7 +248,7 @@ class Engine:
             raise UserError(f"The memory is damaged ({error!r:.80}). Move it away to start afresh.") from error
 
 
-def _synthesizer(preset: Preset, setup: Setup) -> Synthesizer:
+def studio_for(preset: Preset, setup: Setup) -> Studio:
     voices: dict[str, int] = {}
     for name, choir in preset.choirs.items():
         patch = patch_of(name, choir)
@@ -235,7 +256,7 @@ def _synthesizer(preset: Preset, setup: Setup) -> Synthesizer:
     if voice := preset.people.voice:
         voices[voice] = voices.get(voice, 0) + Keyboard.VOICES
     stems = dict.fromkeys([*preset.choirs, *([PEOPLE_STEM] if voice else [])])
-    return Synthesizer(
+    return Studio(
         rate=setup.rate,
         block=setup.block,
         voices=voices,

@@ -3,7 +3,7 @@ import pytest
 import soundfile
 from matplotlib.image import imread
 
-from ttaudio.files.plot import plot_take
+from ttaudio.files.plot import picture_of_take, save_picture
 from ttaudio.files.plot_panels import CLASH, marks_of, solo_shares
 from ttaudio.files.spectrogram import COLUMNS, PITCHES, spectrogram
 
@@ -42,5 +42,5 @@ def test_clashes_are_marked_and_names_stay_text(tmp_path):
     red = np.array(list(bytes.fromhex(CLASH[1:]))) / 255
     events = [call(0.5, "$\\nonsense$", clash=True), {"type": "section", "time": 0, "name": "夜 $^$"}]
     for shown in (events, []):
-        plot_take(tmp_path / "a.wav", shown, tmp_path / "draft", "$_$")
+        save_picture(picture_of_take(tmp_path / "a.wav", shown, 1, "$_$"), tmp_path / "draft")
         assert (abs(imread(tmp_path / "draft", "png")[..., :3] - red).max(axis=2) < 0.05).any() == bool(shown)

@@ -11,7 +11,6 @@ import soundfile
 import ttaudio
 from ttaudio.cli.options import seconds
 from ttaudio.offline import outputs
-from ttaudio.offline.outputs import Outputs
 
 
 def read_events(path):
@@ -40,7 +39,7 @@ def test_every_output_lines_up_with_the_mix(cli, tmp_path):
     calls = [(e["time"], e["pitch"]) for e in read_events(tmp_path / "t.jsonl") if e["type"] == "call"]
     assert np.array(notes) == pytest.approx(np.array(calls), abs=1e-3)
     assert (tmp_path / "t.png").read_bytes()[1:4] == b"PNG"
-    assert "answer-1" in json.loads((tmp_path / "t.json").read_text())["learned"]["agents"]
+    assert '"answer-1"' in (tmp_path / "t.json").read_text()
 
 
 def test_a_persons_take_is_answered_to_its_end_and_can_be_mixed_in(cli, tmp_path):
@@ -57,14 +56,9 @@ def test_a_persons_take_is_answered_to_its_end_and_can_be_mixed_in(cli, tmp_path
 
 
 def test_a_take_past_the_wav_limit_is_rf64_and_opens_whole(tmp_path, monkeypatch):
-    from ttaudio.engine import Setup
-    from ttaudio.offline.rendition import Rendition
-    from ttaudio.settings.library import load_preset
-
     assert outputs.container(tmp_path / "t.wav", 48_000 * 3600 * 5, 2) == "RF64"
     monkeypatch.setattr(outputs, "WAV_LIMIT", 1000)
-    with Rendition(load_preset(), Setup(duration=1)) as take:
-        outputs.write(take, Outputs(tmp_path / "t.wav"), inputs=[], done=lambda frames: None)
+    ttaudio.render(duration=1).save(tmp_path / "t.wav")
     info = soundfile.info(tmp_path / "t.wav")
     assert (info.format, info.frames) == ("RF64", 48_000)
 
@@ -113,7 +107,7 @@ def test_durations(text, value):
 
 
 @pytest.mark.parametrize(
-    "options", [{"duration": "2m"}, {"inputs": [np.zeros(9)]}, {"agents": 2.5}, {"settings": ["clock.tempo=90"]}]
+    "options", [{"duration": "2m"}, {"inputs": [3]}, {"agents": 2.5}, {"settings": ["clock.tempo=90"]}]
 )
 def test_from_python_an_argument_of_the_wrong_type_is_refused_by_name(options):
     with pytest.raises(ttaudio.UserError, match=f"render: {next(iter(options))}"):

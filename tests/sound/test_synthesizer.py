@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from tests.sounds import RATE, decibels, hz, rendered, share_db, synthesizer, tone
 from ttaudio.settings.preset import Room
+from ttaudio.sound.agenda import FAST_BLOCK
 from ttaudio.sound.patches import patch_names
-from ttaudio.sound.synthesizer import FAST_BLOCK
 
 PATCHES = list(patch_names())
 

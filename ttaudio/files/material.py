@@ -1,6 +1,7 @@
 """A choir's `material`: MIDI files and recordings, heard as a person's playing would be."""
 
 from collections import defaultdict
+from dataclasses import replace
 from math import ceil, inf
 from pathlib import Path
 
@@ -19,7 +20,7 @@ MOST_AUDIO_MINUTES, MOST_MINUTES, MOST_NOTES = 10, 240, 20_000
 
 
 def load_material(preset: Preset) -> dict[str, list[list[Note]]]:
-    """The lines that each choir learns from. Each channel of a MIDI file is a line of its own."""
+    """The lines that each choir learns from. Each channel of a MIDI file is a line of its own. A note's `member` is its file's name."""
     hearer, material = _Hearer(), {}
     for name, choir in preset.choirs.items():
         try:
@@ -59,7 +60,7 @@ class _Hearer:
             sound, messages = take.read(BLOCK)
             for heard in ears.hear(block * BLOCK / RATE, sound, None, messages):
                 if isinstance(note := event_of(heard), Note) and note.pitch is not None:
-                    lines[heard.source].append(note)
+                    lines[heard.source].append(replace(note, member=path.name))
                     self._notes += 1
             _within(path, self._notes, MOST_NOTES, "notes")
         if not lines:

@@ -34,6 +34,8 @@ class Mark(NamedTuple):
     clash: bool
     number: int
     choir: str
+    origin: str | None
+    via: str | None
 
 
 def marks_of(events: Sequence[Event], duration: float) -> list[Mark]:
@@ -48,7 +50,7 @@ def marks_of(events: Sequence[Event], duration: float) -> list[Mark]:
             if not event["human"]:
                 end = min(end, start + min(event["duration"], LONGEST_MARK))
             details = event["human"], event.get("clash", False), event.get("number", 0), event.get("choir", "")
-            marks.append(Mark(start, end, event["pitch"], member, *details))
+            marks.append(Mark(start, end, event["pitch"], member, *details, event.get("origin"), event.get("via")))
         following[member] = start
     return marks[::-1]
 
@@ -111,7 +113,7 @@ def draw_roll(axes: Axes, marks: Sequence[Mark], span: tuple[float, float] | Non
     labels = named[:MOST_NAMED]
     if any(mark.clash for mark in marks):
         keys, labels = [*keys, Line2D([], [], color=CLASH, marker="x", lw=0)], [*labels, "clash"]
-    _legend(axes, keys, labels)
+    draw_legend(axes, keys, labels)
 
 
 def draw_learning(axes: Axes, marks: Sequence[Mark]) -> None:
@@ -126,7 +128,7 @@ def draw_learning(axes: Axes, marks: Sequence[Mark]) -> None:
     if 1 < len(choirs) < MOST_NAMED:
         for index, calls in enumerate(choirs.values()):
             keys += axes.plot(*solo_shares(calls), color=PEOPLE[(index + 1) % len(PEOPLE)], linewidth=0.8, alpha=0.7)
-        _legend(axes, keys, [*labels, *choirs])
+        draw_legend(axes, keys, [*labels, *choirs])
     axes.set_ylim(0, 1.05)
     axes.set_yticks([0, 0.5, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -169,6 +171,6 @@ def _pitch_axis(axes: Axes) -> None:
     axes.yaxis.set_major_formatter(FuncFormatter(lambda pitch, _: note_name(pitch)))
 
 
-def _legend(axes: Axes, keys: Sequence[Line2D], labels: Sequence[str]) -> None:
+def draw_legend(axes: Axes, keys: Sequence[Line2D], labels: Sequence[str]) -> None:
     if keys:
         axes.legend(keys, [f" {label}" for label in labels], loc="upper left", bbox_to_anchor=(1, 1))

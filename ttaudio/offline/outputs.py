@@ -1,28 +1,23 @@
 """The files of a render. Each is streamed to a draft, and none replaces anything until all are whole."""
 
-import math
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import soundfile
 
-from ttaudio.devices.midi_out import MidiOut
 from ttaudio.errors import UserError
+from ttaudio.events import Record
 from ttaudio.files.event_log import event_line
 from ttaudio.files.memory import write_memory
-from ttaudio.files.midi_writing import NoteFile
-from ttaudio.files.output_checks import refuse_outputs
-from ttaudio.hearing.heard import Message
+from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs, refuse_unless_png
 from ttaudio.offline.rendition import Block, Rendition
 from ttaudio.paths import replacing
-from ttaudio.settings.venue import Latency
+from ttaudio.settings.venue import Midi
 
 SAMPLE_BYTES = 3
 WAV_LIMIT = 2**32 - 2**16
@@ -32,12 +27,50 @@ LONGEST_PLOT = 4 * 3600
 
 
 @dataclass(frozen=True)
+class Label:
+    """What the files need to know beside the blocks."""
+
+    title: str
+    rate: int
+    channels: int
+    frames: int  # as far as that is known beforehand
+    choirs: list[str]
+    stems: list[str]
+    midi: Midi
+    read: list[Path]  # the files that it was made from, which must survive
+
+    @classmethod
+    def of(cls, rendition: Rendition, read: list[Path]) -> Self:
+        preset, studio, midi = rendition.engine.preset, rendition.studio, rendition.setup.venue.midi
+        sizes = studio.rate, studio.space.count, rendition.frames
+        return cls(
+            preset.name, *sizes, list(preset.choirs), list(studio.stems), midi, [path.resolve() for path in read]
+        )
+
+
+@dataclass(frozen=True)
 class Outputs:
-    sound: Path
+    sound: Path | None = None
     events: Path | None = None
     midi: Path | None = None
     plot: Path | None = None
     memory: Path | None = None
+
+    def sounds(self, label: Label) -> list[Path]:
+        return [self.sound, *stem_paths(self.sound, label.stems).values()] if self.sound else []
+
+    def paths(self, label: Label) -> list[Path]:
+        return list(filter(None, [*self.sounds(label), self.events, self.midi, self.plot, self.memory]))
+
+    def refuse(self, label: Label) -> None:
+        """Whatever must not or cannot be written, before any work is done."""
+        refuse_outputs(self.paths(label), label.read)
+        if self.sound:
+            container(self.sound, label.frames, label.channels)
+        refuse_misnamed({".wav": self.sounds(label), ".jsonl": self.events, ".mid": self.midi, ".json": self.memory})
+        refuse_unless_png(self.plot)
+        if self.plot and label.frames > LONGEST_PLOT * label.rate:
+            raise UserError("A plot can show up to 4 hours. Render less, or leave out --plot.")
 
 
 def container(path: Path, frames: int, channels: int) -> str:
@@ -58,63 +91,67 @@ def stem_paths(sound: Path, names: Iterable[str]) -> dict[str, Path]:
 
 
 def write(
-    rendition: Rendition, outputs: Outputs, *, inputs: Iterable[Path | None], done: Callable[[int], None]
+    label: Label,
+    blocks: Iterable[Block],
+    outputs: Outputs,
+    learned: Callable[[], dict[str, Any]],
+    done: Callable[[int], None] = lambda frames: None,
 ) -> None:
-    """`inputs` are the files that must survive. `done` is told each block's frames."""
-    setup, channels = rendition.setup, rendition.setup.venue.space.count
-    stems = stem_paths(outputs.sound, rendition.engine.stems)
-    paths = [outputs.sound, *stems.values(), outputs.events, outputs.midi, outputs.plot, outputs.memory]
-    refuse_outputs(paths, inputs)
-    if outputs.plot and rendition.frames > LONGEST_PLOT * setup.rate:
-        raise UserError("A plot can show up to 4 hours. Render less, or leave out --plot.")
-    kind = container(outputs.sound, rendition.frames, channels)
+    """`learned` gives the memory, once the last block has come. `done` is told each block's frames."""
+    outputs.refuse(label)
+    sounds = outputs.sounds(label)
     with ExitStack() as drafts:
-        draft = {path: drafts.enter_context(replacing(path)) for path in filter(None, paths)}
-        if kind != "FLAC":
-            _need_room(draft[outputs.sound], rendition.frames * channels * SAMPLE_BYTES * (1 + len(stems)))
-        plotted: list[dict[str, Any]] = []
+        draft = {path: drafts.enter_context(replacing(path)) for path in outputs.paths(label)}
+        frames, plotted = 0, list[Record]()
+        if outputs.midi:
+            from ttaudio.files.midi_score import Score
+
+            score = Score(label.title, label.choirs, label.midi)
         with ExitStack() as files:
-            takes = [draft[path] for path in (outputs.sound, *stems.values())]
-            record = files.enter_context(_recorder(takes, outputs.sound, setup.rate, channels, kind))
+            record = files.enter_context(_recorder({path: draft[path] for path in sounds}, label)) if sounds else None
             log = files.enter_context(draft[outputs.events].open("w", encoding="utf-8")) if outputs.events else None
-            score = _Score(draft[outputs.midi], rendition) if outputs.midi else None
-            for block in rendition:
-                record([block.sound, *block.stems.values()])
+            for block in blocks:
+                frames += block.frames
+                done(block.frames)
+                if record:
+                    record(block.sounds)
                 if log:
                     log.writelines(map(event_line, block.events))
-                if score:
-                    score.add(block)
+                if outputs.midi:
+                    score.add(block.events)
                 if outputs.plot:
                     plotted += (event for event in block.events if event["type"] in PLOTTED)
-                done(len(block.sound))
+        if outputs.midi:
+            score.write(draft[outputs.midi], frames / label.rate)
         if outputs.plot:
-            from ttaudio.files.plot import plot_take  # matplotlib is slow to import
+            from ttaudio.files.plot import picture_of_take, save_picture  # matplotlib is slow to import
 
-            plot_take(draft[outputs.sound], plotted, draft[outputs.plot], outputs.sound.stem)
+            audio = draft[outputs.sound] if outputs.sound and draft[outputs.sound].is_file() else None
+            title = outputs.sound.stem if outputs.sound else label.title
+            save_picture(picture_of_take(audio, plotted, frames / label.rate, title), draft[outputs.plot])
         if outputs.memory:
-            write_memory(draft[outputs.memory], rendition.engine.memory())
+            write_memory(draft[outputs.memory], learned())
 
 
 @contextmanager
-def _recorder(
-    paths: list[Path], name: Path, rate: int, channels: int, kind: str
-) -> Iterator[Callable[[list[np.ndarray]], None]]:
-    """Yields a function that appends a block to each file. They are encoded while the next block is computed."""
-    pending: list[Future] = []
+def _recorder(drafts: dict[Path, Path], label: Label) -> Iterator[Callable[[list[np.ndarray]], None]]:
+    """Yields a function that appends a block to each draft."""
+    import soundfile  # a render without sound starts sooner without it
+
+    name = next(iter(drafts))
+    kind = container(name, label.frames, label.channels)
+    if kind != "FLAC":
+        _need_room(drafts[name], label.frames * label.channels * SAMPLE_BYTES * len(drafts))
 
     def record(sounds: list[np.ndarray]) -> None:
-        while pending:
-            pending.pop().result()
-        pending.extend(worker.submit(file.write, sound.copy()) for file, sound in zip(files, sounds, strict=False))
+        for file, sound in zip(files, sounds, strict=True):
+            file.write(sound)
 
     try:
         with ExitStack() as stack:
-            files = [
-                stack.enter_context(soundfile.SoundFile(p, "w", rate, channels, "PCM_24", format=kind)) for p in paths
-            ]
-            worker = stack.enter_context(ThreadPoolExecutor(1))
+            form = label.rate, label.channels, "PCM_24"
+            files = [stack.enter_context(soundfile.SoundFile(p, "w", *form, format=kind)) for p in drafts.values()]
             yield record
-            record([])
     except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts that a write was whole
         raise UserError(f"Cannot write {name}. Choose an ordinary file on a disk with room.") from error
 
@@ -122,21 +159,3 @@ def _recorder(
 def _need_room(path: Path, size: int) -> None:
     if path.is_file() and size > (free := shutil.disk_usage(path).free):
         raise UserError(f"This needs {size / 1e9:.1f} GB and the disk has {free / 1e9:.1f}. Render less, or to FLAC.")
-
-
-class _Score:
-    """The agents' calls as a MIDI file, on the channels and with the bends that a MIDI port would get."""
-
-    def __init__(self, path: Path, rendition: Rendition) -> None:
-        self._file, self._rendition = NoteFile(path), rendition
-        self._midi = MidiOut(rendition.setup.venue.midi.model_copy(update={"clock_out": False}), Latency())
-        self._midi.begin(list(rendition.engine.preset.choirs), paused=False)
-
-    def add(self, block: Block) -> None:
-        for event in block.events:
-            self._midi.schedule(0, event)
-        engine, notes = self._rendition.engine, []
-        until = math.inf if engine.position >= self._rendition.frames else engine.now
-        while (time := self._midi.next_time) < until:
-            notes += [Message(time, data) for data in self._midi.due(time)]
-        self._file.append(notes)

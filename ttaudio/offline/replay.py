@@ -2,40 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ttaudio.devices.cards import RATE
 from ttaudio.engine import Engine, Setup
 from ttaudio.errors import UserError
 from ttaudio.files.cues import follow, read_cues
 from ttaudio.files.recording import RecordedTake, recorded_take
 from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
-from ttaudio.settings.venue import Venue, load_venue
-
-
-@dataclass(frozen=True)
-class Chosen:
-    preset: str | Path
-    seed: int | None
-    rate: int
-    venue: Venue
-
-
-def choose(
-    inputs: Sequence[Path], preset: str | Path | None, seed: int | None, rate: int | None, venue: Path | None
-) -> Chosen:
-    """Each option as it was given, or else as a recorded take among the inputs had it, or else its default."""
-    usual = Chosen("forest", None, RATE, load_venue(None))
-    if take := take_among(inputs):
-        usual = Chosen(take.preset, take.conditions.seed, take.conditions.rate, take.conditions.venue)
-    given: dict[str, Any] = {"preset": preset, "seed": seed, "rate": rate, "venue": venue and load_venue(venue)}
-    return replace(usual, **{name: value for name, value in given.items() if value is not None})
 
 
 def take_among(inputs: Sequence[Path]) -> RecordedTake | None:

@@ -1,13 +1,51 @@
 """The last two things that happen to the sound: the master gain, and the limiter."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
+
+from ttaudio.sound.agenda import Order
+from ttaudio.sound.studio import Studio
 
 KNEE = 10 ** (-3 / 20)  # against the ceiling; quieter samples pass untouched
 RECOVERY_DB = 15  # a second: slow enough that a bass note's own cycles hardly move the gain
 ROUNDING = 2 / 32768  # room for 16-bit rounding and dither
 SHORTEST_RAMP = 0.005
+LOUDEST_ADDED = 8
+
+
+class Master:
+    def __init__(self, studio: Studio) -> None:
+        self._fader, self._limiter = Fader(studio.rate), Limiter(studio.rate, studio.block, studio.ceiling)
+        self._out = np.zeros((studio.block, studio.space.count), np.float32)
+        self.stems = {stem: np.zeros_like(self._out) for stem in studio.stems}
+
+    def finish(self, begin: int, orders: Iterable[Order], buses: np.ndarray, add: np.ndarray | None) -> np.ndarray:
+        """A premix's block, which is used up, as (frames, channels). `add` joins in the centre, with no reverb."""
+        for start, _, action, details in orders:
+            if action == "ramp":
+                self._fader.ramp(start, *details)
+        mix = buses.sum(axis=0) if self.stems else buses[0]
+        if add is not None:
+            mix += np.nan_to_num(add).clip(-LOUDEST_ADDED, LOUDEST_ADDED) / math.sqrt(len(mix))
+        gains = self._fader.gains(begin, len(self._out))
+        if not isinstance(gains, float) or gains != 1:
+            mix *= gains
+        if (limits := self._limiter.gains(mix)) is not None:
+            mix *= limits
+            gains = gains * limits
+        ceiling = self._limiter.ceiling
+        for index, out in enumerate(self.stems.values()):  # alone, a stem can peak where the others cancelled it
+            _interleave((buses[index] * gains).clip(-ceiling, ceiling), out)
+        return _interleave(mix, self._out)
+
+
+def _interleave(channels: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """A channel at a time: numpy transposes few long rows slowly."""
+    for index, channel in enumerate(channels):
+        out[:, index] = channel
+    return out
 
 
 class Fader:

@@ -1,20 +1,20 @@
 """The fixed pool of voices: who gets which, how loud, and what gives way when they run out."""
 
+import itertools
 import math
 import weakref
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection
 from random import Random
 
 from ttaudio.errors import UserError
-from ttaudio.settings.venue import Space
 from ttaudio.sound.parts import Call
 from ttaudio.sound.patches import blaming, find_patch
-from ttaudio.sound.sampler import PREFIX, Instrument, SampledVoice
+from ttaudio.sound.sampler import PREFIX, SampledVoice
 from ttaudio.sound.sounding import Sounding
 from ttaudio.sound.space import Panner
-from ttaudio.sound.tone import Tone
+from ttaudio.sound.studio import Studio
+from ttaudio.sound.tone import LONGEST_CALL, Tone
 from ttaudio.sound.voices import Player, Voice
 
 VOICES_PER_MEMBER, FEWEST_VOICES, MOST_VOICES = 3, 12, 32  # for each patch
@@ -22,23 +22,17 @@ USUAL_STRENGTH, USUAL_GAIN = 0.6, 0.172  # three such calls a second come to -20
 STRENGTH_DB = 18  # from strength 0 to 1
 DRIFT_CENTS = 1.5
 SHORTEST_FADE, LAST_FADE, STEAL_FADE = 0.002, 0.06, 0.008
-LONGEST_CALL = 600
 
 
 class Pool:
-    def __init__(
-        self,
-        rate: int,
-        voices: Mapping[str, int],
-        space: Space,
-        seed: int,
-        folders: Sequence[Path],
-        samples: Mapping[str, Instrument],
-    ) -> None:
-        self._rate, self._chance, self._panner = rate, Random(seed), Panner(space)
+    def __init__(self, studio: Studio, calls_before: int = 0) -> None:
+        """A call's dice depend only on the seed and its place among all calls, whichever pool plays it."""
+        rate, voices, samples, folders = studio.rate, studio.voices, studio.samples, studio.patch_folders
+        self._rate, self._panner = rate, Panner(studio.space)
+        self._chance, self._seeds = Random(), itertools.count((int(studio.seed) << 64) + calls_before)
         self._instruments = {PREFIX + choir: (instrument, Counter[float]()) for choir, instrument in samples.items()}
         self._paths = {name: find_patch(name, folders) for name in voices if name not in self._instruments}
-        player = Player(rate, seed)
+        player = Player(rate, int(studio.seed) + calls_before)
         sizes = {name: min(max(VOICES_PER_MEMBER * n, FEWEST_VOICES), MOST_VOICES) for name, n in voices.items()}
         self._latest: dict[str, dict[Voice | SampledVoice, Sounding | None]] = {
             name: dict.fromkeys(
@@ -54,6 +48,7 @@ class Pool:
         self.problems: dict[str, str] = {}
 
     def play(self, start: int, tone: Tone) -> None:
+        self._chance.seed(next(self._seeds))
         if not math.isfinite(tone.pitch + tone.strength + tone.level + sum(tone.place)) or not tone.duration >= 0:
             return
         strength = min(max(float(tone.strength), 0.0), 1.0)

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+LONGEST_CALL = 600  # seconds after which any sound is ended
+
 
 @dataclass(frozen=True, slots=True)
 class Tone:

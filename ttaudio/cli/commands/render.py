@@ -4,21 +4,27 @@ from typing import Annotated
 import typer
 
 from ttaudio.cli import options
+from ttaudio.errors import UserError
 
 
 def render(
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="A .wav or .flac file.")],
     preset: Annotated[
         str | None, typer.Argument(metavar="PRESET", help="A name or path. Default: forest, or a recorded take's own.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="A .wav or .flac file. Without it, no sound.")
     ] = None,
     inputs: Annotated[
         list[Path] | None, typer.Option("--input", metavar="FILE", help="A person's audio or MIDI take. Repeatable.")
     ] = None,
     mix_input: Annotated[bool, typer.Option("--mix-input", help="Mix the person's audio into the output.")] = False,
     stems: Annotated[bool, typer.Option("--stems", help="Also write a file for each choir.")] = False,
-    midi_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the agents' calls as MIDI.")] = None,
+    midi_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a MIDI file for a DAW.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the take, as a .png file.")] = None,
     channels: Annotated[int | None, typer.Option(metavar="N", help="Loudspeakers in a ring. Default: 2.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes for a long render. Default: one for each core.")
+    ] = None,
     duration: options.Duration = None,
     seed: options.Seed = None,
     agents: options.Agents = None,
@@ -31,36 +37,37 @@ def render(
     patches: options.Patches = None,
 ) -> None:
     """Render a piece to a file. No sound card is needed."""
+    if not (output or events or midi_file or plot or memory):
+        raise UserError("Name a file to write: -o take.wav for the sound, or --midi-file, --events or --plot alone.")
+    if not output and (stems or mix_input):
+        raise UserError(f"{'--stems' if stems else '--mix-input'} is for the sound. Name its file, as in -o take.wav.")
     from ttaudio.cli.progress import progress
-    from ttaudio.engine import Setup
-    from ttaudio.files.memory import read_memory
-    from ttaudio.files.output_checks import refuse_misnamed, refuse_unless_png
-    from ttaudio.offline.outputs import Outputs, write
-    from ttaudio.offline.rendition import Rendition
-    from ttaudio.offline.replay import choose
-    from ttaudio.settings.library import find_preset, load_preset
-    from ttaudio.settings.schema import validate
-    from ttaudio.settings.venue import Space
+    from ttaudio.files.memory import held_memory
+    from ttaudio.offline.outputs import Label, Outputs, write
+    from ttaudio.offline.request import Request
 
-    inputs = inputs or []
-    refuse_unless_png(plot)
-    chosen = choose(inputs, preset, seed, rate, venue)
-    place = chosen.venue
-    if channels is not None:
-        place = place.model_copy(update={"space": validate(Space, {"channels": channels}, "--channels")})
-    setup = Setup(
-        rate=chosen.rate,
-        seed=options.or_new(chosen.seed),
+    request = Request(
+        preset=preset,
+        inputs=inputs or [],
         duration=duration,
+        seed=seed,
+        agents=agents,
         learning=not no_learning,
-        venue=place,
-        patch_folders=(patches,) if patches else (),
+        settings=settings or [],
+        rate=rate,
+        channels=channels,
+        venue=venue,
+        patches=patches,
+        sound=output is not None,
         stems=stems,
+        mix_input=mix_input,
+        workers=workers,
     )
-    piece = load_preset(chosen.preset, agents=agents, settings=settings or ())
-    learned = read_memory(memory) if memory and memory.exists() else None
-    refuse_misnamed({".jsonl": events, ".mid": midi_file, ".json": memory})
     outputs = Outputs(output, events, midi_file, plot, memory)
-    with Rendition(piece, setup, inputs, memory=learned, mix_input=mix_input) as take, progress(take.frames) as done:
-        write(take, outputs, inputs=[*inputs, find_preset(chosen.preset), venue], done=done)
-    typer.echo(f"Wrote {output.resolve()}: {take.frames / setup.rate:.1f} s with seed {setup.seed}.", err=True)
+    with held_memory(memory) as learned:
+        take, read = request.open(learned, default_seed=options.or_new(None))
+        label = Label.of(take, read)
+        with take, progress(take.frames) as done:
+            write(label, take, outputs, take.engine.memory, done)
+    written = outputs.paths(label)[0].resolve()
+    typer.echo(f"Wrote {written}: {take.frames / label.rate:.1f} s with seed {take.setup.seed}.", err=True)
