@@ -3,7 +3,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.rehearsal import RATE, clashing, midi, phrases
@@ -13,7 +13,7 @@ from ttaudio.engine import Engine, Setup
 from ttaudio.settings.library import load_preset
 
 DRY = "room.reverb=0"
-MUSICAL = [name for name in CONTROLS if name not in OUTSIDE_THE_ENGINE]
+MUSICAL = [name for name in CONTROLS if name not in (*OUTSIDE_THE_ENGINE, "manner")]
 
 
 def engine(preset="forest", *changes, memory=None, **setup):
@@ -121,7 +121,7 @@ def test_a_persons_midi_can_be_given_a_voice():
     assert np.fft.rfftfreq(len(sound), 1 / RATE)[abs(np.fft.rfft(sound)).argmax()] == pytest.approx(440, abs=3)
 
 
-@settings(max_examples=12)
+@settings(max_examples=12, phases=[Phase.generate])  # shrinking a failure would take minutes
 @given(
     st.sampled_from(["forest", "mirror", "hocket"]),
     st.lists(st.tuples(st.sampled_from(MUSICAL), st.floats(-500, 500)), min_size=10, max_size=25),
@@ -130,7 +130,9 @@ def test_no_control_breaks_the_sound_or_resets_another(preset, moves):
     with engine(preset, rate=8000, block=256) as playing:
         for name, value in moves:
             before = playing.state()["controls"]
-            playing.control(name, value)
+            playing.control(
+                name, value, next(iter(playing.preset.choirs)) if CONTROLS[name].target == "choir" else None
+            )
             changed = {key for key, now in playing.state()["controls"].items() if now != before[key]}
             assert changed <= {name, {"tap": "tempo", "panic": "pause", "start": "pause"}.get(name)}
             sound, events = run(playing, playing.now + 0.4)

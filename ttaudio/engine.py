@@ -8,17 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ttaudio.controls import CONTROLS, checked
+from ttaudio.controls import checked
 from ttaudio.errors import UserError
-from ttaudio.events import Record, Worked
+from ttaudio.events import Record
 from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Message
 from ttaudio.music.band import OVERHEARING_LAG, Band, Material
-from ttaudio.music.form import Ending
+from ttaudio.music.ending import Ending
 from ttaudio.music.memory import Part, assembled
 from ttaudio.music.voicing import Damp, patch_of
 from ttaudio.settings.library import user_folder
 from ttaudio.settings.preset import Preset
+from ttaudio.settings.revision import Revision
+from ttaudio.settings.standing import Standing
 from ttaudio.settings.venue import Venue, load_venue
 from ttaudio.sound.agenda import Agenda, Order
 from ttaudio.sound.keyboard import Keyboard
@@ -86,6 +88,7 @@ class Engine:
         self.last_sample: int | None = None  # known once the last fade has begun
         if memory:
             self._recall(memory)
+        self._obey(glide=0)
 
     @property
     def now(self) -> float:
@@ -152,30 +155,20 @@ class Engine:
             band.keep_only(self._ears.members)
         return events
 
-    def control(self, name: str, value: float | None = None) -> None:
-        before = self._values()
-        value = checked(name, value)
-        if value is None:
-            value = 1 - before[name] if CONTROLS[name].kind == "switch" else 1.0
-        if name == "volume":
-            self._volume = value
-            self.fade(self._fade, VOLUME_GLIDE)
-        elif name == "input_mute":
-            self._ears.muted = bool(value)
-        elif name == "sensitivity":
-            self._ears.sensitivity = value
-        else:
-            getattr(self._desk, name)(self.now, value)
+    def control(self, name: str, value: float | str | None = None, target: str | None = None) -> None:
+        self._desk.work(self.now, name, value, target)
+        self._obey()
         if name == "panic":
             self._pass_on_sounds()
             self._agenda.hush()
-        if name not in before:
-            self._band.events.append(
-                Worked(self.now, self.now, name, value if CONTROLS[name].kind == "agent" else None)
-            )
-        for changed, value in self._values().items():
-            if value != before[changed]:
-                self._band.events.append(Worked(self.now, self.now, changed, value))
+
+    def restore(self, standing: Standing) -> None:
+        self._desk.restore(self.now, standing)
+        self._obey()
+
+    def revise(self, revision: Revision) -> None:
+        self._desk.revise(self.now, revision)
+        self._obey()
 
     def sync(self, *, beat: float, time: float, tempo: float) -> None:
         """An outside clock is at `beat`, counted from a bar line, at this time on the stream's clock."""
@@ -200,7 +193,7 @@ class Engine:
         heard = {"level": self._ears.level, "pitch": self._ears.pitch}
         return {
             "time": self.now,
-            "controls": self._values(),
+            "controls": self._desk.values(),
             "input": heard,
             "players": self._ears.players,
             **self._desk.state(),
@@ -231,9 +224,13 @@ class Engine:
                 self._agenda.play(sound)
         self._band.voicing.sounds.clear()
 
-    def _values(self) -> dict[str, float]:
-        own = {"volume": self._volume, "input_mute": float(self._ears.muted), "sensitivity": self._ears.sensitivity}
-        return self._desk.values() | own
+    def _obey(self, glide: float = VOLUME_GLIDE) -> None:
+        """The desk holds every control; these few act outside the band."""
+        values = self._desk.for_engine
+        self._ears.muted, self._ears.sensitivity = bool(values["input_mute"]), values["sensitivity"]
+        if values["volume"] != self._volume:
+            self._volume = values["volume"]
+            self.fade(self._fade, glide)
 
     def _close_between(self, first: int, last: int) -> None:
         self.last_sample = last

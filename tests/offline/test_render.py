@@ -70,7 +70,7 @@ def test_a_take_past_the_wav_limit_is_rf64_and_opens_whole(tmp_path, monkeypatch
         (["--events", "old.wav"], "would overwrite"),
         (["--input", "missing.wav"], "missing.wav"),
         (["--events", "no/such/log"], "Cannot write"),
-        (["--memory", "old.wav"], "not a memory"),
+        (["--memory", "old.wav"], "would overwrite"),
         (["--set", "choirs.marmoset.patch=kazoo"], "marimba"),
         (["--duration", "300h", "--channels", 64], "GB"),
         (["nonesuch"], "forest"),
@@ -84,7 +84,7 @@ def test_a_refused_render_leaves_the_earlier_file_and_nothing_else(cli, tmp_path
 
 
 def test_a_write_that_fails_part_way_leaves_the_earlier_file(tmp_path):
-    (tmp_path / "old.wav").write_text("earlier")
+    (tmp_path / "old.wav").write_text("RIFF....WAVE earlier")
     done = subprocess.run(
         [sys.executable, "-m", "ttaudio", "render", "--duration", "10", "-o", tmp_path / "old.wav"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
@@ -92,7 +92,7 @@ def test_a_write_that_fails_part_way_leaves_the_earlier_file(tmp_path):
         text=True,
     )
     assert done.stderr.startswith("ttaudio: Cannot write")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["RIFF....WAVE earlier"]
 
 
 def test_a_choirs_name_cannot_leave_the_folder(tmp_path):

@@ -20,7 +20,7 @@ MOST_AUDIO_MINUTES, MOST_MINUTES, MOST_NOTES = 10, 240, 20_000
 
 
 def load_material(preset: Preset) -> dict[str, list[list[Note]]]:
-    """The lines that each choir learns from. Each channel of a MIDI file is a line of its own. A note's `member` is its file's name."""
+    """The lines that each choir learns from: one for each recording or MIDI channel, with its file as `member`."""
     hearer, material = _Hearer(), {}
     for name, choir in preset.choirs.items():
         try:

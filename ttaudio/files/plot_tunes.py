@@ -38,10 +38,14 @@ def draw_tunes(axes: Axes, marks: Sequence[Mark]) -> None:
     colours = {name: members.get(name, spare[index % len(spare)]) for index, name in enumerate(origins)}
     size = float(np.clip(900 / len(rows) ** 1.5, 3, 40))
     others = [mark for mark in marks if (mark.origin or mark.member) not in colours or not (mark.origin or mark.human)]
-    axes.scatter([m.start for m in others], [rows[m.member] for m in others], size / 4, FAINT, "|", alpha=0.35, lw=0.6)
+    axes.scatter(
+        [m.start for m in others], [rows[m.member] for m in others], size / 4, FAINT, marker="|", alpha=0.35, lw=0.6
+    )
     for name, colour in colours.items():
         its = [mark for mark in marks if mark.origin == name or (mark.human and mark.member == name)]
-        axes.scatter([m.start for m in its], [rows[m.member] for m in its], size, [colour], "|", lw=1.2, zorder=3)
+        axes.scatter(
+            [m.start for m in its], [rows[m.member] for m in its], size, color=colour, marker="|", lw=1.2, zorder=3
+        )
     shown = [pair for pair in passings(marks) if pair[1].origin in colours]
     lines = [[(mark.start, rows[mark.member]) for mark in pair] for pair in shown]
     paint = [colours[taken.origin or ""] for _, taken in shown]

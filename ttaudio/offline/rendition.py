@@ -1,6 +1,6 @@
 """The engine fed from files, as fast as it will go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from ttaudio.files.samples import load_samples
 from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
 from ttaudio.music.band import OVERHEARING_LAG
+from ttaudio.music.form import expected_seconds
 from ttaudio.offline.replay import Replay, take_among
 from ttaudio.offline.stretches import Step, sounded, worth_dividing
 from ttaudio.settings.preset import Preset
@@ -67,7 +68,7 @@ class Rendition:
             setup = self._replay.setup if self._replay else self._timed(preset, setup)
             seconds = self._replay.duration if self._replay else setup.duration
             self._last = max(1, round(seconds * setup.rate)) if seconds else None
-            self.frames = self._last or round(preset.duration * setup.rate)
+            self.frames = self._last or round(expected_seconds(preset) * setup.rate)
             if memory is None and recorded and recorded.memory:
                 memory = read_memory(recorded.memory)
             self.setup = self._equipped(preset, setup)
@@ -103,7 +104,7 @@ class Rendition:
             blocks = (Block(step.frames, [], step.events) for step in self._decided())
         return self._open.enter_context(closing(blocks))
 
-    def _played(self) -> Iterator[Block]:
+    def _played(self) -> Generator[Block]:
         engine = self.engine
         for begin, microphone, speakers, messages in self._heard():
             add = microphone.mean(axis=1) if self._mix_input and microphone is not None else None
@@ -119,7 +120,7 @@ class Rendition:
             frames, events = self._before_the_end(begin, events)
             yield Step(begin, frames, orders, events)
 
-    def _in_stretches(self) -> Iterator[Block]:
+    def _in_stretches(self) -> Generator[Block]:
         studio, master = self.studio, Master(self.studio)
         # The agents hear far ahead of the sound, so the take is read again for the mix.
         mixed = self._open.enter_context(open_take(self._inputs if self._mix_input else (), studio.rate))

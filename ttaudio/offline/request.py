@@ -1,10 +1,12 @@
 """What the command and the Python function both ask for, and the rendition that it stands for."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ttaudio.agents.manners import ignored_settings
 from ttaudio.engine import Setup
 from ttaudio.files.recording import RecordedTake
 from ttaudio.offline.rendition import Rendition
@@ -44,6 +46,10 @@ class Request:
         take = take_among(self.inputs)
         source = self.preset if self.preset is not None else take.preset if take else "forest"
         preset = load_preset(source, agents=self.agents, settings=self.settings)
+        if take and self.preset is None:
+            preset = preset.placed(name=take.name)  # under which its memory keeps the agents
+        for sentence in ignored_settings(preset):
+            logging.getLogger(__name__).warning(sentence)
         setup = Setup(
             rate=self.rate if self.rate is not None else take.conditions.rate if take else Setup.rate,
             seed=self.seed if self.seed is not None else take.conditions.seed if take else default_seed,

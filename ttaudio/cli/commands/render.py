@@ -43,6 +43,7 @@ def render(
         raise UserError(f"{'--stems' if stems else '--mix-input'} is for the sound. Name its file, as in -o take.wav.")
     from ttaudio.cli.progress import progress
     from ttaudio.files.memory import held_memory
+    from ttaudio.files.output_checks import refuse_misnamed
     from ttaudio.offline.outputs import Label, Outputs, write
     from ttaudio.offline.request import Request
 
@@ -64,6 +65,7 @@ def render(
         workers=workers,
     )
     outputs = Outputs(output, events, midi_file, plot, memory)
+    refuse_misnamed({".json": memory})  # before a lock is left beside it
     with held_memory(memory) as learned:
         take, read = request.open(learned, default_seed=options.or_new(None))
         label = Label.of(take, read)
