@@ -4,8 +4,8 @@ from dataclasses import replace
 from math import floor, inf, log
 from typing import NamedTuple
 
-from ttaudio.hearing.heard import Heard
 from ttaudio.hearing.hands import CHORD_NOTES
+from ttaudio.hearing.heard import Heard
 from ttaudio.percepts.accents import Accents
 from ttaudio.percepts.bars import ENTRY, Bars
 from ttaudio.percepts.beat_filter import STRICT, SUPPLE, BeatFilter

@@ -1,4 +1,4 @@
-"""A forward filter over the beat: how it is divided, its period, and the phase within two beats at the last call."""
+"""A forward filter over the beat: how it is divided, its period, and the phase within a group of beats at the last call."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -11,22 +11,29 @@ from ttaudio.percepts.accents import PLACES
 
 PERIODS = np.geomspace(0.3, 1.25, 56)  # 200 to 48 beats a minute
 OCTAVES = np.log2(PERIODS)
-BEAT_BINS = 36
-PHASES = np.arange(2 * BEAT_BINS) / BEAT_BINS
-HARMONICS = np.arange(BEAT_BINS + 1, dtype=np.float32)
-# The share of calls at each place in the beat: on it, in eighths, in sixteenths, and in triplets or swing.
-DIVISIONS = (
-    {0: 0.94, 1 / 2: 0.06},
-    {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04},
-    {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21},
-    {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32},
+BEAT_BINS, BINS = 36, 72  # of phase: in a reading's one beat, and in the filter's group of two or three
+HARMONICS = np.arange(BINS // 2 + 1, dtype=np.float32)
+# The beats in a group, and the share of calls at each place in a beat.
+DIVISIONS: tuple[tuple[int, dict[float, float]], ...] = (
+    (2, {0: 0.94, 1 / 2: 0.06}),
+    (2, {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04}),
+    (2, {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21}),
+    (2, {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32}),
+    (3, {0: 0.75, 1 / 4: 0.01, 1 / 2: 0.22, 3 / 4: 0.02}),
 )
-TRIPLETS = 3  # its row
-SHAPE = len(DIVISIONS), len(PERIODS), len(PHASES)
+TRIPLETS, WALTZ = 3, 4  # their rows
+GROUPS = np.array([beats for beats, _ in DIVISIONS])[:, None, None]
+PHASES = GROUPS * np.arange(BINS) / BINS  # in beats
+BEAT_PHASES = np.arange(BEAT_BINS) / BEAT_BINS
+SHAPE = len(DIVISIONS), len(PERIODS), BINS
+# The Fourier transform and its inverse as matrices, on real and imaginary parts: at this size, the quickest way.
+SPECTRUM = np.fft.rfft(np.eye(BINS)).view(float).astype(np.float32)
+INVERSE = np.fft.irfft(np.eye(BINS + 2).view(complex)).astype(np.float32)
 STRAY = 0.05  # the share of calls that fall anywhere
 # Chances a second.
 NEW_DIVISION = 0.005
 FRESH_START = 1e-4
+RARITY = 0.0  # nats a second against a waltz
 BUSY = 0.3  # seconds. Priors count for no longer at each call, or they would outweigh sparse playing
 SLOWEST_TRIPLET = 0.28  # seconds; slower ones are beats themselves, as in a waltz
 NEAR_OCTAVES, NEAR_BEATS = 0.15, 0.14  # hypotheses this close are one reading of the beat
@@ -62,12 +69,13 @@ class _Model:
     def __init__(self, touch: Touch) -> None:
         density = np.zeros((PLACES, *SHAPE), np.float32)
         density[1::2] = STRAY / (PLACES / 2)
-        for division, shares in enumerate(DIVISIONS):
+        for division, (beats, shares) in enumerate(DIVISIONS):
             for place, share in shares.items():
-                for beat in (0, 1):
-                    bell = np.exp(-0.5 * (_wrapped(PHASES - beat - place, 2) * PERIODS[:, None] / touch.jitter) ** 2)
-                    bell *= (1 - STRAY) * share / 2 / bell.mean(axis=1, keepdims=True)
-                    density[int((beat + place) * PLACES / 2), division] += bell
+                for beat in range(beats):
+                    misses = _wrapped(PHASES[division] - beat - place, beats) * PERIODS[:, None]
+                    bell = np.exp(-0.5 * (misses / touch.jitter) ** 2)
+                    bell *= (1 - STRAY) * share / beats / bell.mean(axis=1, keepdims=True)
+                    density[int((min(beat, 1) + place) * PLACES / 2), division] += bell
         self.timing = density.sum(axis=0)  # its mean is 1, as for calls that fall at random
         self.places = (density / self.timing).reshape(PLACES, -1)
         self.shares = density.mean(axis=(2, 3))
@@ -76,7 +84,11 @@ class _Model:
         self.prior = np.zeros((*SHAPE[:2], 1), np.float32)  # in nats a second
         self.prior[:, :, 0] = -touch.pull * (OCTAVES - log2(touch.period)) ** 2
         self.prior[TRIPLETS, :, 0] -= 40 * np.maximum(PERIODS / 3 - SLOWEST_TRIPLET, 0)
-        self.blur = (-0.5 * (np.pi * touch.slip / PERIODS[:, None] * HARMONICS) ** 2).astype(np.float32)
+        self.prior[WALTZ] -= RARITY
+        self.speeds = 2 * np.pi / (GROUPS * PERIODS[:, None])  # radians a second
+        self.blur = (-0.5 * (touch.slip * self.speeds * HARMONICS) ** 2).astype(np.float32)
+        shared = np.maximum(1 - BEAT_BINS / GROUPS * 2 * abs(_wrapped(PHASES.mT - BEAT_PHASES)), 0)
+        self.fold = (shared / shared.sum(axis=2, keepdims=True)).astype(np.float32)  # from a group's phases to a beat's
 
 
 _model = cache(_Model)
@@ -114,7 +126,7 @@ class BeatFilter:
         """This reading has been the one in use for so much longer."""
         rows = abs(OCTAVES - log2(reading.period)) < NEAR_OCTAVES
         columns = abs(_wrapped(PHASES - reading.phase)) < NEAR_BEATS
-        self._belief *= 1 + np.outer(rows, columns) * np.float32(self.touch.habit ** min(seconds, BUSY) - 1)
+        self._belief *= 1 + (rows[:, None] & columns) * np.float32(self.touch.habit ** min(seconds, BUSY) - 1)
 
     def entry(self) -> None:
         """The last call was the first, or ended a rest."""
@@ -128,20 +140,19 @@ class BeatFilter:
 
     def readings(self, period: float, phase: float) -> tuple[Reading, Reading]:
         """The reading near this one, and the likeliest of all."""
-        chances = self._belief.sum(axis=0)
-        chances = chances[:, :BEAT_BINS] + chances[:, BEAT_BINS:]
+        chances = (self._belief @ self._models[self.touch].fold).sum(axis=0)
         row, column = divmod(int(chances.argmax()), BEAT_BINS)
-        return _near(chances, period, phase), _near(chances, PERIODS[row], PHASES[column])
+        return _near(chances, period, phase), _near(chances, PERIODS[row], BEAT_PHASES[column])
 
     def _advanced(self, model: _Model, gap: float) -> np.ndarray:
         """Each period's phases turn at their own speed, by fractions of a bin: a product in the Fourier domain."""
-        angles = (-np.pi * (gap / PERIODS % 2)).astype(np.float32)[:, None] * HARMONICS
+        angles = -(gap * model.speeds % (2 * np.pi)).astype(np.float32) * HARMONICS
         turn = np.exp(model.blur * gap) * (np.cos(angles) + 1j * np.sin(angles))
-        return np.maximum(np.fft.irfft(np.fft.rfft(self._belief, norm="ortho") * turn, norm="ortho"), 0)
+        return np.maximum(((self._belief @ SPECTRUM).view(np.complex64) * turn).view(np.float32) @ INVERSE, 0)
 
 
 def _near(chances: np.ndarray, period: float, phase: float) -> Reading:
-    octaves, beats = OCTAVES - log2(period), _wrapped(PHASES[:BEAT_BINS] - phase)
+    octaves, beats = OCTAVES - log2(period), _wrapped(BEAT_PHASES - phase)
     rows, columns = abs(octaves) < NEAR_OCTAVES, abs(beats) < NEAR_BEATS
     by_period, by_phase = chances @ columns * rows, rows @ chances * columns
     chance = float(by_period.sum()) + 1e-30

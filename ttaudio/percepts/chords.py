@@ -26,7 +26,7 @@ UNDER = ROOTS + 0.45 * THIRDS + 0.4 * FIFTHS  # and how well each suits it as th
 AT_BAR, AT_HALF, AT_BEAT, ANY_TIME = 0.7, 0.6, 0.1, 0.05
 EARLY = 0.09  # seconds by which a player may come before the beat
 # Nats for a chord that holds a note.
-INNER, MELODY, BASS, RINGING = 2.2, 0.6, 5.0, 0.25
+INNER, MELODY, BLOCK, BASS, RINGING = 2.2, 0.6, 1.6, 5.0, 0.25
 CHROMA, CHROMA_BASS = 1.2, 0.5  # for each reading of a microphone's
 TOP_FALL, FLOOR_RISE = 5.0, 4.0  # semitones a second by which the melody's and the bass's last notes are forgotten
 BASS_BELOW = 60
@@ -44,7 +44,8 @@ class ChordFinder:
         self._usual = np.ones(12)  # how much each pitch class has lately been played
         self._ringing: dict[tuple[Source, int], tuple[float, int]] = {}  # when each key was struck, and its pitch
         self._top, self._floor = -inf, inf
-        self._struck_at = self._chroma_at = -inf
+        self._struck_at = -inf
+        self._together: list[np.ndarray] = []
         self._news = False
 
     @property
@@ -82,13 +83,16 @@ class ChordFinder:
         gap = min(max(heard.time - self.heard_at, 0), KEY_SECONDS)
         self._pass(heard.time, pulse)
         self._top, self._floor = self._top - TOP_FALL * gap, self._floor + FLOOR_RISE * gap
-        nats = (MELODY if pitch >= self._top else INNER) * TONES[:, pitch % 12]
-        if pitch <= min(self._floor, BASS_BELOW):
-            nats = BASS * UNDER[:, pitch % 12]
+        is_bass = pitch <= min(self._floor, BASS_BELOW)
+        is_melody = not is_bass and pitch >= self._top
+        nats = BASS * UNDER[:, pitch % 12] if is_bass else (MELODY if is_melody else INNER) * TONES[:, pitch % 12]
         if heard.time > self._struck_at + SETTLING:
-            self._struck_at = heard.time
+            self._struck_at, self._together = heard.time, []
             for struck, held in self._ringing.values():
                 nats += RINGING * exp((struck - heard.time) / RINGS_SECONDS) * TONES[:, held % 12]
+        self._together.append(is_melody * (BLOCK - MELODY) * TONES[:, pitch % 12])
+        if len(self._together) >= 3:  # the top of a block chord is no passing note
+            nats += sum(self._together) if len(self._together) == 3 else self._together[-1]
         self._top, self._floor = max(self._top, pitch), min(self._floor, pitch)
         self._ringing[heard.source, key] = heard.time, pitch
         self._usual[pitch % 12] += 1
