@@ -29,8 +29,8 @@ def test_calls_fall_on_the_grid_to_the_sample_and_beats_are_known_ahead():
 
 def test_timing_on_day_90_is_as_on_day_1():
     forest, later = Rehearsal("forest", "clock.tempo=97", "sections=[]"), 90 * 86_400
-    forest.piece.clock.restart(later)
-    forest.piece.reschedule(later + 0.06)
+    forest.band.clock.restart(later)
+    forest.band.reschedule(later + 0.06)
     steps = (forest.play(later + 60).times() - later - 0.06) / (15 / 97)
     assert len(steps) > 100
     assert abs(steps - steps.round()).max() * 15 / 97 * 48_000 <= 0.55
@@ -70,7 +70,7 @@ def test_taps_set_the_tempo_and_the_beat():
 def test_an_outside_clock_gives_the_tempo_and_the_bar():
     forest = Rehearsal("forest")
     for now in np.arange(1, 12, 0.1):
-        forest.play(now).piece.clock.sync((now - 0.37) * 2.2, now, 132)
+        forest.play(now).band.clock.sync((now - 0.37) * 2.2, now, 132)
     bars = np.array([beat["time"] for beat in forest.of("beat") if beat["bar"] and beat["time"] > 4])
     assert (bars - 0.37) * 2.2 / 4 == pytest.approx(np.round((bars - 0.37) * 2.2 / 4), abs=1e-3)
     assert np.all(np.diff(forest.times()) >= 0)

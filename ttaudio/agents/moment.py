@@ -1,6 +1,7 @@
 """What every agent of a choir can perceive about a step, and what one of them may make of it."""
 
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,27 @@ class Moment:
     free: bool = False  # the clock may follow a person, so its steps are not binding
     learning: bool = True
     density: float = 1.0
+    leads: bool = True  # no earlier choir has its manner
+    written: str | None = None  # the preset's own cycle
     answering: tuple[str, ...] = ()  # the choirs that converse
     scale: np.ndarray = field(default_factory=lambda: np.zeros(0))  # its pitches in the choir's register, rising
     in_chord: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # which are in the piece's own chord
+
+    @property
+    def felt(self) -> float | None:
+        """The step's time in the feel of the person whose beat is kept. None if their triplets have no such step."""
+        kept, steps, part = self.playing.kept, self.settings.steps, round(self.beat % 1, 4)
+        if kept is None or steps not in (2, 4):
+            return self.time
+        if len(kept.feel) == 3:
+            if part == 0.5 and steps == 4:
+                return None
+            return self.time + (kept.feel[min(ceil(3 * part - 0.25), 2)] - part) * steps * self.step
+        return self.time + (kept.feel[int(4 * part) % 4] - part) * steps * self.step
+
+    def position(self, time: float) -> float:
+        """Where a recent time falls on the grid, counted like `index`."""
+        return self.index + (time - self.time) / self.step
 
 
 class Outlook(NamedTuple):

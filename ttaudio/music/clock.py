@@ -1,13 +1,11 @@
 """The beat. Each beat is fixed a moment ahead, and the tempo changes only from one beat to the next."""
 
 from collections import deque
-from math import log2
 
 from ttaudio.controls import CONTROLS
 
 NOTICE = 0.06  # seconds by which a beat is known before it falls
-BEND = 0.06  # the most that following a person changes the tempo, or stretches one beat
-FOLLOWED_TEMPO = 122  # the middle of the octave that a person's tempo is folded into
+BEND = 0.06  # the most that the form changes the tempo from one beat to the next
 TAP_TIMEOUT = 3.0
 SYNC_TIMEOUT = 1.0
 
@@ -82,17 +80,14 @@ class Clock:
             self._after += _nearest(time - self.time - self._after, spacing)
         self._after, self._aim = max(self._after, 1.5 * NOTICE), None
 
-    def follow(self, time: float, period: float) -> None:
-        """Lean towards a person's beat, which falls at `time`. Call it once a beat."""
-        mine = 60 / self.playing
-        folded = period * 2 ** round(log2(mine / period))
-        if abs(log2(60 / folded / FOLLOWED_TEMPO)) > 0.62:  # over half an octave, so that it does not flip back
-            folded = period * 2 ** round(log2(60 / FOLLOWED_TEMPO / period))
-        mine = min(max(folded, mine * (1 - BEND)), mine * (1 + BEND))
-        self.tempo = 60 / mine
-        upcoming = self.time + self._after + mine
-        error = _nearest(time - upcoming, min(period, folded))
-        self._aim = upcoming + min(max(error, -BEND * mine), BEND * mine), 4 * mine
+    def lean(self, now: float, time: float) -> None:
+        """Move the next beat to `time`, or as near as leaves notice of it."""
+        if now < self.next_notice:
+            self._after = max(time, now + NOTICE) - self.time
+
+    def count(self, place: int, groups: tuple[int, ...]) -> None:
+        """The beat about to be announced has this place, in such a bar."""
+        self.groups, self.bar, self._downbeat = groups, sum(groups), self.beat + 1 - place
 
     def catch(self, time: float, period: float, spacing: float) -> None:
         """Take up a tempo at once, and within a beat be on the grid of `spacing` that passes through `time`."""

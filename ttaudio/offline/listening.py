@@ -7,8 +7,7 @@ from ttaudio.events import Beat, Event, Record
 from ttaudio.files.takes import Take
 from ttaudio.hearing.ears import Ears, event_of
 from ttaudio.hearing.heard import Heard
-from ttaudio.percepts.beat import BeatFollower
-from ttaudio.percepts.chords import ChordFinder
+from ttaudio.percepts.playing import Playing
 from ttaudio.settings.preset import People
 
 RATE = 48_000
@@ -28,20 +27,19 @@ def hear_take(take: Take, people: People, speakers: Take | None = None) -> Itera
         microphone, messages = take.read(block)
         now = (start + block) / RATE
         heard = ears.hear(now, microphone, speakers.read(block)[0] if speakers else None, messages)
-        yield from (event.record() for event in (*log.hear(heard), log.chords.change(now), log.beat(now)) if event)
+        yield from (event.record() for event in (*log.hear(heard), *log.playing.news(now), log.beat(now)) if event)
     yield from (event.record() for event in log.hear(ears.finish()))
 
 
 class _Log:
     def __init__(self) -> None:
-        self._follower, self.chords = BeatFollower(), ChordFinder()
+        self.playing = Playing()
         self._beats = 0
         self._last_beat = self._last_call = -inf
 
     def hear(self, heard: Iterable[Heard]) -> Iterator[Event]:
         for each in heard:
-            self._follower.hear(each)
-            self.chords.hear(each, self._follower.pulse(each.time))
+            self.playing.hear(each, learning=False)
             if each.kind == "call":
                 self._last_call = each.time
             if event := event_of(each):
@@ -49,7 +47,7 @@ class _Log:
 
     def beat(self, now: float) -> Beat | None:
         """A beat is announced in the last blocks that give notice enough, when most is known about it."""
-        pulse = self._follower.pulse(now) if now < self._last_call + REST_SECONDS else None
+        pulse = self.playing.follower.pulse(now) if now < self._last_call + REST_SECONDS else None
         if pulse is None or not self._last_beat + pulse.period / 2 < pulse.time <= now + NOTICE + 2 * BLOCK / RATE:
             return None
         # A call can move the beat to within the notice. It is then announced a little late, rather than lost.

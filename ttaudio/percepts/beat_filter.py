@@ -19,9 +19,9 @@ DIVISIONS: tuple[tuple[int, dict[float, float]], ...] = (
     (2, {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04}),
     (2, {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21}),
     (2, {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32}),
-    (3, {0: 0.75, 1 / 4: 0.01, 1 / 2: 0.22, 3 / 4: 0.02}),
+    (3, {0: 0.75, 1 / 4: 0.01, 1 / 2: 0.22, 3 / 4: 0.02}),  # a waltz
 )
-TRIPLETS, WALTZ = 3, 4  # their rows
+TRIPLETS = 3  # their row
 GROUPS = np.array([beats for beats, _ in DIVISIONS])[:, None, None]
 PHASES = GROUPS * np.arange(BINS) / BINS  # in beats
 BEAT_PHASES = np.arange(BEAT_BINS) / BEAT_BINS
@@ -33,8 +33,7 @@ STRAY = 0.05  # the share of calls that fall anywhere
 # Chances a second.
 NEW_DIVISION = 0.005
 FRESH_START = 1e-4
-RARITY = 0.0  # nats a second against a waltz
-BUSY = 0.3  # seconds. Priors count for no longer at each call, or they would outweigh sparse playing
+BUSY = 0.25  # seconds. Priors count for no longer at each call, or they would outweigh sparse playing
 SLOWEST_TRIPLET = 0.28  # seconds; slower ones are beats themselves, as in a waltz
 NEAR_OCTAVES, NEAR_BEATS = 0.15, 0.14  # hypotheses this close are one reading of the beat
 
@@ -84,7 +83,6 @@ class _Model:
         self.prior = np.zeros((*SHAPE[:2], 1), np.float32)  # in nats a second
         self.prior[:, :, 0] = -touch.pull * (OCTAVES - log2(touch.period)) ** 2
         self.prior[TRIPLETS, :, 0] -= 40 * np.maximum(PERIODS / 3 - SLOWEST_TRIPLET, 0)
-        self.prior[WALTZ] -= RARITY
         self.speeds = 2 * np.pi / (GROUPS * PERIODS[:, None])  # radians a second
         self.blur = (-0.5 * (touch.slip * self.speeds * HARMONICS) ** 2).astype(np.float32)
         shared = np.maximum(1 - BEAT_BINS / GROUPS * 2 * abs(_wrapped(PHASES.mT - BEAT_PHASES)), 0)
@@ -109,13 +107,13 @@ class BeatFilter:
     def call(self, gap: float) -> float:
         """A call came `gap` seconds after the last. Returns how many times likelier that was than by chance."""
         model = self._models[self.touch]
-        seconds = min(gap, 1.0)  # a rest says nothing about the tempo
+        seconds = min(float(gap), 1.0)  # a rest says nothing about the tempo
         belief = self._advanced(model, gap)
         changed = 1 - exp(-seconds * self.touch.changes)
         belief = (1 - changed) * belief + (changed * model.change) @ belief
         belief += (NEW_DIVISION * seconds / len(DIVISIONS)) * belief.sum(axis=0)
         belief += FRESH_START * seconds * belief.mean()
-        belief *= np.exp(model.prior * min(gap, BUSY))
+        belief *= np.exp(model.prior * min(seconds, BUSY))
         before = belief.sum()
         belief *= model.timing
         after = belief.sum()
@@ -147,7 +145,7 @@ class BeatFilter:
     def _advanced(self, model: _Model, gap: float) -> np.ndarray:
         """Each period's phases turn at their own speed, by fractions of a bin: a product in the Fourier domain."""
         angles = -(gap * model.speeds % (2 * np.pi)).astype(np.float32) * HARMONICS
-        turn = np.exp(model.blur * gap) * (np.cos(angles) + 1j * np.sin(angles))
+        turn = np.exp(model.blur * np.float32(gap)) * (np.cos(angles) + 1j * np.sin(angles))
         return np.maximum(((self._belief @ SPECTRUM).view(np.complex64) * turn).view(np.float32) @ INVERSE, 0)
 
 

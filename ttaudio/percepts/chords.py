@@ -1,6 +1,7 @@
 """The chord that people are playing, or one that suits their melody: a forward filter over the 24 triads."""
 
-from math import exp, inf
+from collections import deque
+from math import exp, floor, inf
 
 import numpy as np
 
@@ -34,11 +35,19 @@ RINGS_SECONDS = 2.0
 KEY_SECONDS = 25.0
 KEY_WEIGHT = 0.7  # the power of a pitch class's recent share, in the chance of a chord that has it
 SURE, SETTLING = 0.65, 0.06  # a chord is named at this chance, once all its notes have had these seconds to come
+KEPT = 200  # readings
+
+
+def chance_of_change(place: int, bar: int) -> float:
+    return AT_BAR if place == 0 else AT_HALF if 2 * place == bar else AT_BEAT
 
 
 class ChordFinder:
     def __init__(self) -> None:
         self.chances = np.full(len(TRIADS), 1 / len(TRIADS))
+        self.likely = self.chances  # in the key that people are playing in
+        self._past: deque[tuple[float, np.ndarray]] = deque(maxlen=KEPT)
+        self._pulse: Pulse | None = None
         self.heard_at = -inf
         self.chord: Chord | None = None  # the last that was named
         self._usual = np.ones(12)  # how much each pitch class has lately been played
@@ -49,10 +58,23 @@ class ChordFinder:
         self._news = False
 
     @property
-    def likely(self) -> np.ndarray:
-        """The chance of each triad in the key that people are playing in."""
-        odds = np.exp(KEY_WEIGHT * (TONES @ np.log(self._usual + 0.01 * self._usual.sum())))
-        return np.asarray(odds / odds.sum())
+    def ringing(self) -> list[int]:
+        """The MIDI pitches that keys or the pedal hold."""
+        return [pitch for _, pitch in self._ringing.values()]
+
+    def at(self, time: float) -> np.ndarray:
+        """The chances as they stood at a recent time."""
+        return next((chances for heard_at, chances in reversed(self._past) if heard_at <= time), self.likely)
+
+    def expected(self, time: float) -> np.ndarray:
+        """The chances at a later time, if nothing more is heard."""
+        gap, pulse = min(max(time - self.heard_at, 0), KEY_SECONDS), self._pulse
+        stays = exp(-gap * (ANY_TIME if pulse else 1))
+        if pulse:
+            beats = (time + EARLY - pulse.time) / pulse.period
+            for beat in range(floor(beats - gap / pulse.period) + 1, floor(beats) + 1):
+                stays *= 1 - chance_of_change((pulse.place + beat) % pulse.bar, pulse.bar)
+        return np.asarray(stays * self.chances + (1 - stays) * self.likely)
 
     def hear(self, heard: Heard, pulse: Pulse | None) -> None:
         """`pulse` is the person's, at any time near this."""
@@ -101,24 +123,20 @@ class ChordFinder:
     def _pass(self, time: float, pulse: Pulse | None) -> None:
         """Since the last that was heard, the chord may have changed."""
         gap = min(max(time - self.heard_at, 0), KEY_SECONDS)
-        stays = exp(-gap * (ANY_TIME if pulse else 1))
-        if pulse:
-            since = (time + EARLY - pulse.time) / pulse.period
-            for beat in range(int((since - gap / pulse.period) // 1) + 1, int(since // 1) + 1):
-                place = (pulse.place + beat) % pulse.bar
-                stays *= 1 - (AT_BAR if place == 0 else AT_HALF if 2 * place == pulse.bar else AT_BEAT)
         self._usual = self._usual * exp(-gap / KEY_SECONDS) + gap / KEY_SECONDS
-        self.chances = stays * self.chances + (1 - stays) * self.likely
-        self.heard_at = time
+        odds = np.exp(KEY_WEIGHT * (TONES @ np.log(self._usual + 0.01 * self._usual.sum())))
+        self.likely, self._pulse = odds / odds.sum(), pulse
+        self.chances, self.heard_at = self.expected(time), time
 
     def _weigh(self, nats: np.ndarray) -> None:
         chances = (self.chances + 1e-6) * np.exp(nats)
         self.chances, self._news = chances / chances.sum(), True
+        self._past.append((self.heard_at, self.chances))
 
     def _spelled(self, triad: int) -> tuple[str, tuple[int, ...]]:
         """With the seventh, the flat fifth or the suspension that is ringing, if nothing else is."""
         root, third, _ = TRIADS[triad]
-        steps = tuple(sorted({0} | {(pitch - root) % 12 for _, pitch in self._ringing.values()}))
+        steps = tuple(sorted({0} | {(pitch - root) % 12 for pitch in self.ringing}))
         if steps not in KINDS:
             steps = 0, (third - root) % 12, 7
         return NAMES[root] + KINDS[steps], tuple((root + step) % 12 for step in steps)
