@@ -48,8 +48,7 @@ def prepare(source: str, preset: Preset, patch_folders: Sequence[Path], earlier:
 def report_ignored(preset: Preset) -> None:
     from ttaudio.agents.manners import ignored_settings  # the first sound does not wait for the agents' modules
 
-    manners = tuple(manner for section in preset.sections for manner in section.manner.values())
-    for sentence in ignored_settings(preset, manners):
+    for sentence in ignored_settings(preset):
         log.warning("%s", sentence)
 
 
