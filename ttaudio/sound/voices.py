@@ -28,6 +28,9 @@ LEAST_TREBLE = 2000
 WILD_POWER = 100**2  # a patch at the usual loudness has a mean square near 0.5
 PYO_SEEDS = 2**31 - 2
 
+# On Windows each new server would scan the sound cards, by way of one file that parallel renders would fight over.
+pyo.lib.server.pa_get_default_devices_from_host = lambda _: (0, 0)
+
 
 class Player:
     """A pyo server computes every graph it knows at once. So graphs are built on servers that never run, and lent,
