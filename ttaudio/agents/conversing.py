@@ -20,8 +20,8 @@ CLEARANCE = 0.45  # left between a reply's end and the person's likely return
 WAIT = 4.0  # left to a stranger after a reply or an invitation
 FIRST_WAIT = 0.3
 AFTER_SPEECH = 0.9
-EARLIEST = 0.06  # by which a reply may begin early, to be on a step
 LONGEST_HOLD = 0.8  # of a call that is being supported
+EARLIEST = 0.25  # the share of its wait by which a reply may begin early, to be on a step
 SPAN = 1.2  # a reply's length, over the phrase's
 THINKING = 1.3  # a person is left this many times the longest that they have lately taken
 IN_STEP = 0.35  # a person who keeps to the steps this well is answered on one
@@ -63,7 +63,8 @@ class PhraseForecast(Forecast):
 
     def outlook(self, moment: Moment) -> Outlook:
         if self._person and self._owed:
-            ready = moment.time >= max(self._ready, moment.people.finished) - min(EARLIEST, moment.step / 2)
+            entry = max(self._ready, moment.people.finished)
+            ready = moment.time + min(moment.step / 2, EARLIEST * self._wait) >= entry
             return Outlook(answers=self._person) if ready else UNFIT
         if moment.time < self._until:
             return FIT

@@ -52,6 +52,11 @@ class Index:
         self.onward = np.append(np.diff(self.pitch), 0.0)  # the interval to the next
         self._arrival = np.where(self.before > 0, np.roll(self.onward, 1), np.nan)
 
+    def ahead(self, notes: int) -> np.ndarray:
+        """For each note, the intervals from it to these many later ones of its figure, as (notes, note)."""
+        here = np.arange(len(self.pitch))
+        return self.pitch[here + np.minimum(np.arange(1, notes + 1)[:, None], self.after)] - self.pitch
+
     def note(self, at: int) -> Sung:
         return self.figures[self.owner[at]].notes[self.before[at]]
 

@@ -19,11 +19,12 @@ from ttaudio.percepts.people import Person
 LEAST_CALLS = 3
 LONGEST_CALL, SHORTEST_CLOSE = 1.0, 0.35  # seconds
 LEAST_NOTES, FILL = 5, (7, 5, 2, 10)  # with fewer pitch classes heard, these intervals above the commonest fill in
+CHROMATIC = 9  # pitch classes; someone who uses this many gets exact sequences, and not ones bent to their scale
 FRAGMENT = 3  # intervals that are followed before a figure may be left
 LEAVING = {True: 0.7, False: 0.12}  # chance of that, in the phrase being answered and in an older one
 SEQUENCES = 0, 0, 0, 1, -1, 2  # notes of the person's scale by which an opening is moved
 # Log odds for a place to go on from.
-SHARED, IN_KEY, OLDER, ROOMY, IN_REGISTER, REPEAT = 3.5, 3.5, 1.5, 2.0, 6.0, -1.5
+SHARED, IN_KEY, OLDER, ROOMY, IN_REGISTER, REPEAT = 3.5, 3.5, 1.5, 2.5, 6.0, -1.5
 STAYING = 9.0  # so a figure is left only where another joins on well
 ON_BEAT = 1.0  # log odds for a length that ends on a beat; half of it between two
 SWELL, CLOSE = (
@@ -41,6 +42,7 @@ class Ladder:
         classes = {*key.notes(), *(round(note.pitch - key.detuning) % 12 for note in phrase.notes)}
         spare = [note for above in FILL for home in self.homes[:1] if (note := (home + above) % 12) not in classes]
         classes.update(spare[: max(0, LEAST_NOTES - len(classes))])
+        self.chromatic = len(classes) >= CHROMATIC
         self._detuning = key.detuning
         self._pitches = [pitch + key.detuning for pitch in range(128) if pitch % 12 in classes]
         self._between = [(low + high) / 2 for low, high in pairwise(self._pitches)]
@@ -133,7 +135,8 @@ def _answer(reply: Reply) -> Next:
     phrase, run, ladder, rng = reply.phrase, reply.run, reply.ladder, reply.rng
     index = reply.repertoire.index
     if not run:
-        first = rng.choice((0, max(0, len(phrase.notes) - FRAGMENT - 1), rng.randrange(len(phrase.notes))))
+        tail = max(0, len(phrase.notes) - FRAGMENT - 2)
+        first = rng.choice((0, tail, rng.randint(0, tail)))
         note = phrase.notes[first]
         pitch = ladder.pitch(ladder.rung(note.pitch) + rng.choice(SEQUENCES))
         pitch += ladder.octave_for([each.pitch - note.pitch + pitch for each in phrase.notes[first:][:6]])
@@ -144,7 +147,7 @@ def _answer(reply: Reply) -> Next:
         return Next(Sung(pitch, min(note.seconds, SHORTEST_CLOSE), note.strength), phrase)
     at = _going_on(index, reply)
     pitch = run[-1].pitch + index.onward[at]
-    moved = abs((run[-1].pitch - index.pitch[at] + 6) % 12 - 6) > 0.5
+    moved = abs((run[-1].pitch - index.pitch[at] + 6) % 12 - 6) > 0.5 and not ladder.chromatic
     pitch = ladder.pitch(ladder.rung(pitch + 0.01 * index.onward[at])) if moved else ladder.in_tune(pitch)
     return Next(index.note(at + 1)._replace(pitch=pitch), index.figures[index.owner[at]])
 
@@ -156,13 +159,16 @@ def _going_on(index: Index, reply: Reply) -> int:
     in_key = abs((index.pitch - last + 6) % 12 - 6) < 0.5
     latest = np.array([figure.key == reply.phrase.key for figure in index.figures])[index.owner]
     theirs = np.array([figure.kind != "agent" for figure in index.figures])[index.owner]
-    here = pick(2 * SHARED * likeness + IN_KEY * (in_key + theirs) + 4 * IN_KEY * latest * (len(reply.run) <= 2), rng)
-    inside = (ladder.low <= last + index.onward) & (last + index.onward <= ladder.high)
+    ahead = last + index.ahead(FRAGMENT + 1)
+    fits = (ladder.low <= ahead) & (ahead <= ladder.high)
+    inside, roomy = fits[0], fits.all(axis=0) & (index.after > FRAGMENT)
+    opening = 4 * IN_KEY * latest * (len(reply.run) <= 2)
+    here = pick(2 * SHARED * likeness + IN_KEY * (in_key + theirs) + 2 * ROOMY * roomy + opening, rng)
     leaves = likeness[here] >= FRAGMENT - 0.5 and rng.random() < LEAVING[bool(latest[here])]
     if index.after[here] and inside[here] and not leaves:
         return here
     odds = SHARED * np.minimum(np.floor(likeness + 0.01), 2) + IN_KEY * in_key + OLDER * ~latest - 2 * IN_KEY * ~theirs
-    odds += ROOMY * (index.after > FRAGMENT) - IN_REGISTER * ~inside + REPEAT * (abs(index.onward) < 0.5)
+    odds += ROOMY * roomy - IN_REGISTER * ~inside + REPEAT * (abs(index.onward) < 0.5)
     if index.after[here]:  # the same way on would be no change
         odds -= 2 * IN_KEY * (abs(index.onward - index.onward[here]) < 0.5)
         odds[here] = STAYING if inside[here] else -np.inf

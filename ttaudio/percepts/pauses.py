@@ -5,7 +5,7 @@ import numpy as np
 REMEMBERED = 240  # notes
 LONGEST_GAP = 3.0  # seconds; any longer pause counts as this
 ENDING_GAP_RANGE = 0.6, 2.0
-WAITS = np.geomspace(0.1, 2.0, 100)  # the silences among which one is chosen
+WAITS = np.geomspace(0.14, 2.0, 100)  # the silences among which one is chosen
 CUTTING_IN = 1.5  # seconds of waiting that are as bad as cutting in once
 LENGTH_LIKENESS = 0.35  # spread, in log seconds, over which two notes count as alike
 GAP_BLUR = 0.07  # in log seconds; a person's next pause may be a little longer than any so far
