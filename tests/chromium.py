@@ -17,15 +17,53 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
+PHONE = {"viewport": {"width": 320, "height": 553}, "has_touch": True, "is_mobile": True}
+TABLET = {"viewport": {"width": 820, "height": 1000}, "has_touch": True, "is_mobile": True}
+MARKUP = "<img src=x><b>bold</b>"
+PIECE = f"""
+version = 1
+about = "{MARKUP}"
+clock.tempo = 120
+learning.rehearsed = true
+people.patience = 600
+room.reverb = 0
+choirs."{MARKUP}".agents = 4
+sections = [{{ name = "{MARKUP}", seconds = 600 }}, {{ name = "lifted", speed = 1.5, transpose = 3, seconds = 600 }}]
+"""
+# Notes each packet that arrives, and when and how loudly the browser plays it.
+EAVESDROP = """
+window.received = [];
+window.played = [];
+let time;
+window.WebSocket = class extends WebSocket {
+  constructor(address) {
+    super(address);
+    this.addEventListener("message", ({ data }) => {
+      if (!data.byteLength) return;
+      time = new DataView(data).getFloat64(0, true);
+      const samples = new Int16Array(data, 16);
+      received.push({ time, frames: samples.length / 2, first: Math.floor(samples.findIndex(Boolean) / 2) });
+    });
+  }
+};
+const { start } = AudioBufferSourceNode.prototype;
+AudioBufferSourceNode.prototype.start = function (when) {
+  window.context = this.context;
+  played.push({ time, when, seconds: this.buffer.duration, peak: Math.max(...this.buffer.getChannelData(0)) });
+  start.call(this, when);
+};
+"""
 KNOWN = "({ now: show.now, restarts: show.status?.restarts, latest: [...show.latest.values()].slice(-2) })"
 
 
 @contextmanager
-def chromium():
+def chromium(microphone=None):
+    """`microphone` is a WAV file, which it hears over and over."""
     path = shutil.which("chromium")
     assert path, "Install Chromium, and put it on PATH as `chromium`."
+    fake = "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={microphone}"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=[*OFFLINE, *(fake if microphone else ())])
 
 
 @contextmanager
@@ -55,7 +93,11 @@ def visit(browser, address, *, script="", ready="show.state?.members.length", **
     page = browser.new_page(**options)
     page.add_init_script(script)
     page.goto(address)
-    page.evaluate("import('./page/main.js').then(({ show }) => void (window.show = show))")
+    return look_into(page, ready)
+
+
+def look_into(page, ready="show.state?.members.length"):
+    page.evaluate("import(new URL('page/main.js', location)).then(({ show }) => void (window.show = show))")
     until(page, ready)
     return page
 
@@ -63,3 +105,15 @@ def visit(browser, address, *, script="", ready="show.state?.members.length", **
 def until(page, expression):
     """Playwright's own waiting needs `eval`, which the page forbids."""
     return jack.until(lambda: page.evaluate(expression), what=lambda: f"{expression}, with {page.evaluate(KNOWN)}")
+
+
+def wait(page, seconds):
+    """On the stream's clock."""
+    until(page, f"show.now > {page.evaluate('show.state.time') + seconds}")
+
+
+def loudest(page, seconds=1):
+    """Counts what was played, since a browser that has stalled skips some."""
+    packets = f"played.filter(({{ time }}) => time > {page.evaluate('show.state.time') + 0.2})"
+    until(page, f"{packets}.reduce((sum, {{ seconds }}) => sum + seconds, 0) > {seconds}")
+    return page.evaluate(f"Math.max(...{packets}.map(({{ peak }}) => peak))")

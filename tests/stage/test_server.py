@@ -1,6 +1,8 @@
 import asyncio
 import functools
 import socket
+import ssl
+import subprocess
 import tracemalloc
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
@@ -9,43 +11,18 @@ import numpy as np
 import pytest
 from aiohttp import ClientSession, CookieJar, WSCloseCode, WSMsgType, WSServerHandshakeError
 
-from ttaudio.controls import checked
+from tests.stage.stand_in import StandIn
 from ttaudio.errors import UserError
-from ttaudio.settings.library import load_preset
-from ttaudio.stage import server
+from ttaudio.stage import server, singing
+from ttaudio.stage.addresses import likeliest, visitors_link
 from ttaudio.stage.broadcast import RECENT_EVENTS
 from ttaudio.stage.browser import BURST
-from ttaudio.stage.connections import MAX_BROWSERS
+from ttaudio.stage.connections import MAX_BROWSERS, MAX_VISITORS, PACKET_BYTES
+from ttaudio.stage.gate import token_for, visitors_key
 
 CALL = {"type": "call", "time": 1.0, "member": "a"}
-
-
-class StandIn:
-    """Stands in for a performance, and notes what is asked of it."""
-
-    rate, preset_name = 48_000, "forest"
-
-    def __init__(self):
-        self.preset = load_preset("forest")
-        self.state = {"time": 0.0, "section": "", "controls": {}, "order": 0.0}
-        self.subscribers, self.listeners, self.asked = [], [], []
-
-    def subscribe(self, callback):
-        self.subscribers.append(callback)
-        return lambda: self.subscribers.remove(callback)
-
-    def listen(self, callback):
-        self.listeners.append(callback)
-        return lambda: self.listeners.remove(callback)
-
-    def control(self, name, value):
-        self.asked.append((name, checked(name, value)))
-
-    def note(self, data, port):
-        self.asked.append((tuple(data), port))
-
-    def status(self):
-        return {"sounding": True}
+PRESS = {"type": "pad", "pad": 0, "down": True}
+SING = {"type": "sing", "on": True}
 
 
 def on_a_loop(test):
@@ -90,8 +67,8 @@ async def eventually(condition):
 
 @on_a_loop
 async def test_status_is_json():
-    async with served() as (_, client), client.get("/status") as reply:
-        assert await reply.json() == {"sounding": True}
+    async with served() as (performance, client), client.get("/status") as reply:
+        assert await reply.json() == performance.status()
 
 
 @on_a_loop
@@ -121,10 +98,13 @@ async def test_foreign_hosts_and_origins_are_refused_on_the_websocket_too(header
             await client.ws_connect("/live", headers=headers)
 
 
-@pytest.mark.parametrize("options", [{"host": "0.0.0.0"}, {"token": 'sésame; "open" & more'}])
+def test_beyond_loopback_there_is_always_a_token():
+    assert [bool(token_for(host, None)) for host in ("0.0.0.0", "::", "gallery.local", "::1")] == [1, 1, 1, 0]
+
+
 @on_a_loop
-async def test_a_token_is_needed_beyond_loopback_or_when_one_is_given(options):
-    async with served(**options) as (performance, client):
+async def test_a_token_is_needed_for_everything():
+    async with served(token='sésame; "open" & more') as (performance, client):
         for path in "/", "/status", "/live", "/page/main.js", "/?token=wrong", "/?token=":
             assert await status_of(client, path) == 403
         assert await status_of(client, f"/?{performance.query}", Host="foreign.example") == 403
@@ -150,11 +130,11 @@ async def test_a_taken_port_is_an_error_only_if_it_was_named(monkeypatch):
         "not JSON",
         "[" * 1000,
         '{"type": "shell"}',
-        '{"type": "note", "key": 128, "velocity": 1}',
-        '{"type": "note", "key": "60", "velocity": 1}',
+        '{"type": "pad", "pad": -1, "down": true}',
+        '{"type": "pad", "pad": "1", "down": true}',
         '{"type": "control", "name": "tempo", "value": NaN}',
         '{"type": "control", "name": "tempo", "value": 1e999}',
-        '{"type": "control", "name": "' + "x" * 2000 + '"}',
+        '{"type": "control", "name": "' + "x" * 3000 + '"}',
         b'{"type": "control", "name": "pause"}',
     ],
     ids=lambda message: str(message)[:50],
@@ -171,7 +151,7 @@ async def test_a_malformed_message_ends_the_connection(message):
 async def test_an_unknown_control_is_explained():
     async with served() as (_, client), client.ws_connect("/live") as line:
         await line.send_json({"type": "control", "name": "loudness", "value": 1})
-        assert "no control called 'loudness'" in (await next_message(line, "notice"))["text"]
+        assert "no control called 'loudness'" in (await next_message(line, "refused"))["reason"]
 
 
 @on_a_loop
@@ -190,11 +170,11 @@ async def test_a_flood_is_cut_off_and_others_play_on():
 async def test_a_browser_that_leaves_lets_go_of_its_notes_and_of_the_mix():
     async with served() as (performance, client):
         async with client.ws_connect("/live") as line:
-            await line.send_json({"type": "note", "key": 60, "velocity": 90})
+            await line.send_json(PRESS)
             await line.send_json({"type": "listen", "on": True})
             await eventually(lambda: performance.listeners)
         await eventually(lambda: not performance.listeners)
-        assert performance.asked == [((0x90, 60, 90), "page 1"), ((0x90, 60, 0), "page 1")]
+        assert [data for data, _ in performance.asked] == [(0x90, 62, 96), (0x90, 62, 0)]
 
 
 @on_a_loop
@@ -237,7 +217,7 @@ async def test_a_stalled_browser_is_dropped_while_another_misses_nothing_and_mem
         stalled, healthy = [await client.ws_connect("/live") for _ in range(2)]
         for line in stalled, healthy:
             await line.send_json({"type": "listen", "on": True})
-            await line.send_json({"type": "note", "key": 60, "velocity": 90})
+            await line.send_json(PRESS)
         await eventually(lambda: len(performance.asked) == 2)
         tracemalloc.start()
         try:
@@ -249,5 +229,117 @@ async def test_a_stalled_browser_is_dropped_while_another_misses_nothing_and_mem
             peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
-        assert performance.asked[2:] == [((0x90, 60, 0), "page 1")]
+        assert [data for data, _ in performance.asked[2:]] == [(0x90, 62, 0)]
         assert peak < 10e6
+
+
+@on_a_loop
+async def test_visitors_can_play_and_are_refused_and_told_nothing_else():
+    home = f"/visit/{visitors_key('sesame')}/"
+    async with served(token="sesame") as (performance, client):
+        assert [await status_of(client, f"{home}{path}") for path in ("", "page/main.js", "code.svg")] == [200] * 3
+        assert await status_of(client, home.removesuffix("/")) == 200
+        assert await status_of(client, f"{home}status") == 404
+        for path in "/", "/status", "/live", "/code.svg", "/visit/here/", f"/?token={visitors_key('sesame')}":
+            assert await status_of(client, path) == 403
+        async with client.ws_connect(f"{home}live") as line:
+            performance.subscribers[0]({"type": "control", "name": "next", "time": 0, "outcome": "/home/secret"})
+            for request in (
+                {"name": "panic", "type": "control"},
+                {"name": "x", "type": "save"},
+                {"on": True, "type": "code"},
+            ):
+                await line.send_json(request)
+            await line.send_json(PRESS)
+            told = []
+            while sum(message["type"] == "refused" for message in told) < 3:
+                told.append(await line.receive_json())
+            await eventually(lambda: performance.asked)
+            assert [data for data, _ in performance.asked] == [(0x90, 62, 96)]
+    assert "secret" not in str(told)
+    assert "sesame" not in str(told)
+
+
+@on_a_loop
+async def test_a_crowd_of_visitors_leaves_seats_for_the_operator():
+    async with served() as (_, client):
+        lines = [await client.ws_connect("/visit/here/live") for _ in range(MAX_VISITORS + 1)]
+        assert await closing_code(lines.pop()) == WSCloseCode.TRY_AGAIN_LATER
+        async with client.ws_connect("/live") as operator:
+            assert (await next_message(operator, "hello"))["desk"]
+
+
+def test_the_visitors_link_names_the_address_that_a_phone_can_reach():
+    adapters = [("lo", "127.0.0.1"), ("docker0", "172.17.0.1"), ("eth0", "169.254.3.4"), ("wlan0", "192.168.1.20")]
+    assert likeliest(adapters) == "192.168.1.20"
+    link = visitors_link("https", "gallery.local", 8765, "key", shown=False)
+    assert (link.address, link.reachable) == ("https://gallery.local:8765/visit/key/", True)
+    assert "0.0.0.0" not in visitors_link("http", "0.0.0.0", 8765, "key", shown=False).address
+
+
+@on_a_loop
+async def test_a_browser_keeps_its_port_and_no_other_inherits_it():
+    async def port(client):
+        await status_of(client, "/")
+        async with client.ws_connect("/live") as line:
+            return (await next_message(line, "hello"))["port"]
+
+    async with served() as (_, client):
+        first, again = await port(client), await port(client)
+        client.cookie_jar.clear()
+        assert first == again != await port(client)
+
+
+@on_a_loop
+async def test_singers_are_limited_and_their_microphones_close_with_the_gallery(monkeypatch):
+    monkeypatch.setattr(singing, "MAX_SINGERS", 1)
+    async with served() as (performance, client), client.ws_connect("/live") as one, client.ws_connect("/live") as two:
+        await one.send_json(SING)
+        assert (await next_message(one, "singing"))["on"]
+        await one.send_bytes(bytes(PACKET_BYTES))
+        await two.send_json(SING)
+        assert "singing already" in (await next_message(two, "refused"))["reason"]
+        performance.facts["open"] = False
+        assert "your microphone is closed" in (await next_message(one, "singing"))["reason"]
+        await eventually(lambda: performance.asked)
+        assert performance.asked[-1][0]["kind"] == "release"
+        await two.send_json(SING)
+        assert "asleep" in (await next_message(two, "refused"))["reason"]
+
+
+def certified(folder, *password):
+    files = {"certificate": folder / "page.pem", "key": folder / "page.key"}
+    subprocess.run(
+        [
+            *("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=page"),
+            *("-addext", "subjectAltName=IP:127.0.0.1", "-out", files["certificate"], "-keyout", files["key"]),
+            *(password or ["-noenc"]),
+        ],
+        check=True,
+        capture_output=True,
+    )
+    return files
+
+
+@on_a_loop
+async def test_a_certificate_serves_the_page_and_its_websocket_over_https(tmp_path):
+    files = certified(tmp_path)
+    trust = ssl.create_default_context(cafile=files["certificate"])
+    async with server.serve(StandIn(), port=0, **files) as address, ClientSession() as client:
+        assert address.startswith("https://127.0.0.1:")
+        async with client.ws_connect(f"{address}live", ssl=trust, origin=address.removesuffix("/")) as line:
+            assert (await next_message(line, "hello"))["desk"]["link"].startswith(address)
+
+
+@on_a_loop
+async def test_options_that_cannot_work_are_explained(tmp_path):
+    locked = certified(tmp_path, "-passout", "pass:secret")
+    for options, words in (
+        (locked, "has a password"),
+        ({"certificate": locked["certificate"]}, "name that with --certificate-key"),
+        ({"certificate": tmp_path / "absent.pem"}, "No such file"),
+        ({"key": locked["key"]}, "Name that with --certificate"),
+        ({"qr": True}, "Add --host"),
+    ):
+        with pytest.raises(UserError, match=words):
+            await AsyncExitStack().enter_async_context(server.serve(StandIn(), port=0, **options))

@@ -3,11 +3,15 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import Any
 
 from aiohttp import web
 
+from ttaudio.stage.messages import encoded
+
 MOST_WAITING = 2_000_000  # bytes, about eight seconds of sound
 MESSAGES_A_SECOND, BURST = 100, 300
+PACKETS_A_SECOND = 200  # from a microphone, which sends 47 at 48 kHz and 188 at 192 kHz
 
 
 class Allowance:
@@ -27,15 +31,19 @@ class Allowance:
 
 
 class Browser:
-    def __init__(self, socket: web.WebSocketResponse, transport: asyncio.Transport, port: str) -> None:
+    def __init__(self, socket: web.WebSocketResponse, transport: asyncio.Transport, port: str, visitor: bool) -> None:
         self.socket = socket
-        self.port = port  # the MIDI port that its pads play on
+        self.port = port  # that its pads and its microphone play on
+        self.visitor = visitor  # it came by the visitors' link
         self.allowance = Allowance()
-        self.held: set[int] = set()
+        self.packet_allowance = Allowance(PACKETS_A_SECOND, 5 * PACKETS_A_SECOND)
         self.listening = False
         self._transport = transport
         self._outbox: asyncio.Queue[str | bytes] = asyncio.Queue()
         self._waiting = 0
+
+    def tell(self, kind: str, **fields: Any) -> None:
+        self.send(encoded(kind, **fields))
 
     def send(self, message: str | bytes) -> None:
         """Never waits. A browser that falls far behind is dropped, and starts afresh when it reconnects."""

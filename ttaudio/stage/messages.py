@@ -1,23 +1,18 @@
 """What a browser may say over the WebSocket, and what it is told about the piece."""
 
+import json
 from dataclasses import asdict
-from math import log2
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from ttaudio.controls import CONTROLS
 from ttaudio.settings.preset import Preset
-from ttaudio.settings.tuning import KEYS, SCALES
-
-LOWEST_PAD = 57  # the home note is the first at or above it
-SHARPS = ("C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B")
-FLATS = ("C", "D♭", "D", "E♭", "E", "F", "G♭", "G", "A♭", "A", "B♭", "B")
-SevenBits = Annotated[int, Field(ge=0, le=127)]
 
 
 class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+    for_visitors: ClassVar[bool] = False
 
     @property
     def cost(self) -> int:
@@ -29,21 +24,11 @@ class Steer(_Request):
     type: Literal["control"]
     name: str
     value: float | None = None
+    target: str | None = None
 
     @property
     def cost(self) -> int:
         return 4 if self.value is None else 1  # a slider is dragged faster than a button is pressed
-
-
-class Note(_Request):
-    type: Literal["note"]
-    key: SevenBits
-    velocity: SevenBits  # 0 ends the note
-
-
-class Listen(_Request):
-    type: Literal["listen"]
-    on: bool
 
 
 class Save(_Request):
@@ -55,27 +40,58 @@ class Save(_Request):
         return 50
 
 
-Request = Steer | Note | Listen | Save
+class ShowCode(_Request):
+    """Put the visitors' QR code on the wall, or take it down."""
+
+    type: Literal["code"]
+    on: bool
+
+
+class Play(_Request):
+    for_visitors = True
+    type: Literal["pad"]
+    pad: Annotated[int, Field(ge=0)]
+    down: bool
+
+
+class Listen(_Request):
+    for_visitors = True
+    type: Literal["listen"]
+    on: bool
+
+
+class Sing(_Request):
+    for_visitors = True
+    type: Literal["sing"]
+    on: bool
+
+    @property
+    def cost(self) -> int:
+        return 50 if self.on else 1  # it starts a process
+
+
+class Newcomer(_Request):
+    """A kiosk's last visitor has gone, and whoever plays next is somebody else."""
+
+    for_visitors = True
+    type: Literal["newcomer"]
+
+
+Request = Steer | Save | ShowCode | Play | Listen | Sing | Newcomer
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
-VOCABULARY = {"controls": [asdict(control) for control in CONTROLS.values()], "keys": KEYS}
+CONTROL_TABLE = [asdict(control) for control in CONTROLS.values()]
+# Visitors are told nothing of files, devices or faults.
+PUBLIC_STATUS = "playing", "preset", "open", "opens", "stopping", "speakerless", "latency", "dead_microphone"
 
 
-def describe(preset: Preset, state: dict[str, Any]) -> dict[str, Any]:
-    """The piece. Its pads are one octave of the scale that is sounding, which keeps their player one member."""
-    controls = state["controls"]
-    key = round(controls.get("key", KEYS.index(preset.harmony.key)))
-    key += next((section.transpose for section in preset.sections if section.name == state["section"]), 0)
-    home = LOWEST_PAD + (key - LOWEST_PAD) % 12
-    sharp = 12 * log2(controls.get("reference", preset.harmony.reference) / 440)
-    steps = (*SCALES[preset.harmony.scale], 12)
-    keys = [round(home + step) for step in steps]
-    names = max(SHARPS, FLATS, key=lambda names: len({names[key % 12][0] for key in keys}))  # each letter once
+def encoded(kind: str, **fields: Any) -> str:
+    return json.dumps({"type": kind, **fields}, separators=(",", ":"))
+
+
+def describe(preset: Preset) -> dict[str, Any]:
     return {
         "about": preset.about,
         "choirs": {name: choir.pitches for name, choir in preset.choirs.items()},
-        "pads": [
-            {"key": key, "pitch": home + step + sharp, "name": names[key % 12]}
-            for key, step in zip(keys, steps, strict=True)
-        ],
+        "people": [person.name for person in preset.people.members],
         "voiced": preset.people.voice is not None,
     }

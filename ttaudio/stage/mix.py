@@ -32,7 +32,7 @@ class Packer:
             return
         if not self._blocks:
             self._began = self._time
-        self._blocks.append(_for_browser(block))
+        self._blocks.append(stereo(block))
         self._time += len(block) / rate
         if self._time - self._began >= PACKET_SECONDS:
             frames = np.rint(np.concatenate(self._blocks).clip(-1, 1) * FULL_SCALE).astype("<i2")
@@ -40,7 +40,7 @@ class Packer:
             self._send(HEADER.pack(self._began, rate, frames.shape[1]) + frames.tobytes())
 
 
-def _for_browser(block: np.ndarray) -> np.ndarray:
-    """Stereo. Any other number of loudspeakers becomes the same sound on both sides."""
+def stereo(block: np.ndarray) -> np.ndarray:
+    """Any other number of loudspeakers becomes the same sound on both sides."""
     channels = block.shape[1]
     return block if channels == 2 else (block.sum(axis=1, keepdims=True) / channels**0.5).repeat(2, axis=1)

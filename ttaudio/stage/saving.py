@@ -1,58 +1,42 @@
 """The present settings as a preset of the user's own."""
 
-import re
+import unicodedata
 from itertools import count
 from pathlib import Path
-from typing import Any
-
-import tomlkit
 
 from ttaudio.errors import UserError
 from ttaudio.paths import replacing
+from ttaudio.settings.copies import preset_text
 from ttaudio.settings.library import preset_paths, user_folder
 from ttaudio.settings.preset import Preset
-from ttaudio.settings.schema import override, validate
-from ttaudio.settings.tuning import KEYS
 
 LONGEST_NAME = 48
-
-
-def as_played(preset: Preset, state: dict[str, Any]) -> Preset:
-    """The preset with its tempo, key, reference, following and agents as the engine's state has them."""
-    controls = state["controls"]
-    if "choirs" not in state:
-        raise UserError("Nothing has played yet, so there are no settings to save. Try again when it sounds.")
-    data = preset.model_dump(mode="json")
-    override(
-        data,
-        {
-            "clock.tempo": controls["tempo"],
-            "clock.follow": bool(controls["follow"]),
-            "harmony.key": KEYS[round(controls["key"])],
-            "harmony.reference": controls["reference"],
-        }.items(),
-    )
-    for name, choir in data["choirs"].items():
-        choir["agents"] = state["choirs"].get(name, choir["agents"])
-    return validate(Preset, data, "The present settings")
+JOINERS = "_\u200c\u200d"  # Persian and Indic words are spelled with the two invisible ones
 
 
 def save_preset(preset: Preset, name: str) -> Path:
     """Under a safe form of the name, numbered if need be, so that it neither replaces nor hides another preset."""
-    stem = "-".join(re.findall(r"\w+", name.lower()))[:LONGEST_NAME] or "preset"
     folder = user_folder("presets")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path = _claim(folder, stem)
+        text = preset_text(preset, folder)
+        path = _claim(folder, _stem(name))
     except OSError as error:
         raise UserError(f"Cannot save in {folder}: {error.strerror}. Make it a folder that is writable.") from error
     try:
         with replacing(path) as draft:
-            draft.write_text(tomlkit.dumps(preset.model_dump(mode="json", exclude_defaults=True)), encoding="utf-8")
+            draft.write_text(text, encoding="utf-8")
     except UserError:
         path.unlink()
         raise
     return path
+
+
+def _stem(name: str) -> str:
+    """The name's words, in any script, with their combining marks."""
+    letters = unicodedata.normalize("NFC", name.lower())
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" or each in JOINERS else " " for each in letters)
+    return "-".join(words.split())[:LONGEST_NAME] or "preset"
 
 
 def _claim(folder: Path, stem: str) -> Path:

@@ -1,122 +1,71 @@
-// The desk's controls and their keys, made from the table that the server sends.
+// Buttons, sliders and keys, made from the table of controls that the server sends.
 
-import { byId, element, fill, isTyping, setText } from "./dom.js";
-import { clamp } from "./paint.js";
+import { element, isTyping, setText } from "./dom.js";
+import { slider } from "./slider.js";
+import { view } from "./view.js";
+import { reading, title } from "./words.js";
 
-const TRUST_MS = 600; // a value just set stands until the engine has had time to report it
-const SEND_MS = 40; // a dragged slider is sent this often
-const KINDS = ["trigger", "switch", "number", "agent"];
+/** Each maker returns the node, and the function that brings it up to date. */
+export const MAKERS = {
+  trigger({ name, about, keys }, steering) {
+    const onclick = () => steering.press(name);
+    const label = element("span", {}, title(name));
+    return { node: element("button", { name, title: about, onclick }, label, shortcut(keys)), label, update() {} };
+  },
 
-export class Controls {
-  #show;
-  #link;
-  #updates = [];
-  #set = new Map();
-  #unsent = new Map();
+  switch({ name, about, keys }, steering, target = null) {
+    const onclick = () => steering.press(name, null, target);
+    const label = target === null ? [title(name), shortcut(keys)] : [target];
+    const node = element("button", { name, title: about, className: "switch", onclick }, ...label);
+    if (target !== null) node.ariaLabel = `${about}: ${target}`;
+    return { node, update: () => (node.ariaPressed = Boolean(steering.value(name, target))) };
+  },
 
-  constructor(show, link) {
-    [this.#show, this.#link] = [show, link];
-    addEventListener("keydown", (event) => this.#key(event));
-    byId("save").onsubmit = (event) => {
-      event.preventDefault();
-      link.send("save", { name: event.target.elements.preset.value });
+  number(control, steering, target = null) {
+    const { name, about, keys, low: min, high: max, step } = control;
+    const ariaLabel = target === null ? about : `${about}: ${target}`;
+    const { input, track } = slider({ name, min, max, step, ariaLabel }, (to) => steering.move(control, to, target));
+    const shown = element("span", { className: "reading" });
+    const label = target === null ? [element("span", {}, title(name), shortcut(keys))] : [];
+    const update = () => {
+      const value = steering.value(name, target);
+      input.disabled = value === undefined;
+      if (input.disabled) return;
+      input.value = value;
+      setText(shown, (input.ariaValueText = reading(control, value)));
     };
-  }
+    return { node: element("div", { title: about, className: "number" }, ...label, track, shown), update };
+  },
 
-  build() {
-    const makers = { trigger: this.#button, switch: this.#button, number: this.#slider, agent: this.#agents };
-    const groups = KINDS.map((kind) => this.#show.controls.filter((control) => control.kind === kind));
-    fill(byId("controls"), groups, (controls, index) =>
-      element(
-        "div",
-        { className: KINDS[index] },
-        ...controls.map((control) => makers[control.kind].call(this, control)),
-      ),
-    );
-  }
+  choice(control, steering, target) {
+    const { name, about, choices } = control;
+    const options = choices.map((choice) => element("option", {}, choice));
+    const node = element("select", { name, title: about, ariaLabel: `${about}: ${target}` }, ...options);
+    node.onchange = () => steering.choose(control, node.value, target);
+    let shown; // it is set only on a change, or it would undo a choice that is being made in its open list
+    const update = () => {
+      const value = steering.value(name, target);
+      if (value !== shown) node.value = shown = value;
+    };
+    return { node, update };
+  },
+};
 
-  update() {
-    for (const update of this.#updates) update();
-  }
-
-  #value(name) {
-    const set = this.#set.get(name);
-    return set && performance.now() < set.at + TRUST_MS ? set.value : this.#show.state.controls[name];
-  }
-
-  #send(name, value = null) {
-    this.#link.send("control", { name, value });
-  }
-
-  #move(name, value) {
-    this.#set.set(name, { value, at: performance.now() });
-    if (!this.#unsent.has(name)) {
-      setTimeout(() => {
-        this.#send(name, this.#unsent.get(name));
-        this.#unsent.delete(name);
-      }, SEND_MS);
-    }
-    this.#unsent.set(name, value);
-  }
-
-  #button({ name, kind, about, keys }) {
-    const button = element(
-      "button",
-      { name, title: about, onclick: () => this.#send(name) },
-      title(name),
-      shortcut(keys),
-    );
-    if (kind === "switch") this.#updates.push(() => (button.ariaPressed = Boolean(this.#value(name))));
-    return button;
-  }
-
-  #slider({ name, about, keys, low: min, high: max, step, unit }) {
-    const slider = element("input", { type: "range", name, min, max, step, ariaLabel: about });
-    const reading = element("span", { className: "reading" });
-    slider.oninput = () => this.#move(name, slider.valueAsNumber);
-    this.#updates.push(() => {
-      const value = this.#value(name);
-      slider.disabled = value === undefined; // no engine has reported yet
-      if (slider.disabled) return;
-      slider.value = value;
-      slider.ariaValueText = name === "key" ? this.#show.keys[value] : `${Number(value.toFixed(1))} ${unit}`.trim();
-      setText(reading, slider.ariaValueText);
-    });
-    return element("label", { title: about }, element("span", {}, title(name), shortcut(keys)), slider, reading);
-  }
-
-  #agents({ name, about }) {
-    const buttons = element("div", { role: "group", ariaLabel: about });
-    this.#updates.push(() => {
-      const agents = this.#show.state.members.filter((member) => !member.human);
-      fill(
-        buttons,
-        agents.map((agent) => [agent.number, agent.name]),
-        ([number, member]) =>
-          element(
-            "button",
-            { name, title: member, ariaLabel: `${name} ${member}`, onclick: () => this.#send(name, number) },
-            number,
-          ),
-      );
-      agents.forEach((agent, index) => (buttons.children[index].ariaPressed = agent.muted));
-    });
-    return element("div", { title: about }, element("span", {}, title(name)), buttons);
-  }
-
-  #key(event) {
-    const pressesButton = event.key === " " && event.target.matches("button");
-    if (document.body.dataset.view !== "desk" || isTyping(event) || pressesButton || event.key.length > 1) return;
+/** The terminal's keys. Space pauses wherever the focus is, so only Enter presses a button. */
+export function obeyKeys(show, steering) {
+  const isOurs = (event) => view() === "desk" && show.state && !isTyping(event) && event.key.length === 1;
+  addEventListener("keyup", (event) => isOurs(event) && event.key === " " && event.preventDefault());
+  addEventListener("keydown", (event) => {
+    if (!isOurs(event)) return;
     if (/^Digit/.test(event.code) && !event.shiftKey) return; // a pad, whatever the layout prints there
-    const control = this.#show.controls.find(({ keys }) => keys.includes(event.key));
+    const control = show.desk.controls.find(({ keys }) => keys.includes(event.key));
     if (!control) return;
     event.preventDefault();
-    const { name, kind, keys, step, low, high } = control;
-    if (kind !== "number") return void (event.repeat || this.#send(name));
-    const value = this.#value(name) + (event.key === keys[0] ? -step : step);
-    if (Number.isFinite(value)) this.#move(name, clamp(value, low, high));
-  }
+    const { name, kind, keys, step } = control;
+    if (kind !== "number") return void (event.repeat || steering.press(name));
+    const value = steering.value(name) + (event.key === keys[0] ? -step : step);
+    if (Number.isFinite(value)) steering.move(control, value);
+  });
 }
 
-const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 const shortcut = (keys) => element("kbd", { ariaHidden: true }, keys === " " ? "space" : [...keys].join(" "));

@@ -37,7 +37,7 @@ export class Lights extends Map {
     for (const light of this.values()) light.here = false;
     for (const member of members) {
       if (!this.has(member.name)) this.set(member.name, { shown: 0, presence: 0, flare: 0, jarred: 0 });
-      Object.assign(this.get(member.name), { member, here: true, colour: colourOf(show, member) });
+      Object.assign(this.get(member.name), { member, here: true, colour: colourOf(show, member), mine: show.isMine(member.name) });
     }
     const reach = Math.max(0.6, ...members.map(({ place }) => Math.hypot(...place)));
     this.#reach = members.length ? mix(this.#reach ?? reach, reach, towards(4 * SETTLING)) : this.#reach;
@@ -131,7 +131,15 @@ function burr(pen, x, y, radius, turn) {
   pen.closePath();
 }
 
-function label(pen, { member, x, y, shown }, radius, unit) {
-  Object.assign(pen, { font: `italic ${Math.max(22 * unit, 13)}px ${SERIF}`, textAlign: "center" });
-  write(pen, member.name.replace(/^human-\d+$/, "visitor"), x, y - radius * 1.5 - 14 * unit, INK, shown * 0.9);
+/** This browser's own diamond has a ring around it. */
+function label(pen, { member, x, y, shown, mine }, radius, unit) {
+  const outer = (mine ? 2.1 : 1.5) * radius;
+  if (mine) {
+    pen.beginPath();
+    disc(pen, x, y, outer);
+    stroke(pen, INK, shown * 0.75, 1.8 * unit);
+  }
+  Object.assign(pen, { font: `italic ${Math.max(22 * unit, mine ? 16 : 13)}px ${SERIF}`, textAlign: "center" });
+  const name = mine ? "you" : member.name.replace(/^human-\d+$/, "visitor");
+  write(pen, name, x, y - outer - 12 * unit, INK, shown * (mine ? 1 : 0.75));
 }

@@ -1,19 +1,20 @@
-// Joins the parts, and chooses the view: #stage (the default), #wall (the stage with no buttons) or #desk.
+// Joins the parts: what the server says goes into `show`, and the views are drawn from that.
 
 import { Caption } from "./caption.js";
-import { drawCurve, drawTimeline } from "./charts.js";
 import { Clock } from "./clock.js";
-import { Controls } from "./controls.js";
-import { byId, setText } from "./dom.js";
+import { Desk } from "./desk.js";
+import { byId } from "./dom.js";
 import { showFacts } from "./facts.js";
+import { Kiosk } from "./kiosk.js";
 import { Link } from "./link.js";
+import { Microphone } from "./microphone.js";
+import { notify } from "./notice.js";
 import { Pads } from "./pads.js";
 import { Show } from "./show.js";
 import { Speaker } from "./speaker.js";
 import { Stage } from "./stage.js";
+import { view, watchView } from "./view.js";
 
-const IDLE_MS = 8000;
-const NOTICE_MS = 12000;
 const LONGEST_FRAME = 0.25;
 
 const { body } = document;
@@ -22,23 +23,23 @@ const speaker = new Speaker();
 const clock = new Clock(speaker);
 const stage = new Stage();
 const caption = new Caption();
-let [invited, noticeTimer, idleTimer, lastFrame] = [false, 0, 0, 0];
+let [invited, lastFrame] = [false, 0];
 
 const link = new Link({
   hello(message) {
     show.begin(message);
     clock.reset();
-    controls.build();
+    if (show.desk) desk.build();
     listen(speaker.on);
     notify("");
     body.classList.remove("lost");
+    enterView();
   },
-  status({ status, piece, rate }) {
-    Object.assign(show, { status, piece });
+  status({ status, piece, pieces, gallery, rate, code }) {
+    Object.assign(show, { status, piece, pieces, gallery, code });
     speaker.rate = rate;
     clock.latency = status.latency;
-    byId("invitation").hidden = invited || !status.speakerless;
-    if (show.state) refresh();
+    refresh();
   },
   state({ state }) {
     clock.read(state.time);
@@ -47,21 +48,36 @@ const link = new Link({
     refresh();
   },
   events: ({ events }) => show.waiting.push(...events),
-  notice: ({ text }) => notify(text),
+  mark: ({ event }) => desk.mark(event),
+  pads: ({ pads }) => (show.pads = pads),
+  port: ({ port }) => (show.port = port),
+  saved: (message) => desk.saved(message),
+  singing: ({ on, reason }) => (on ? microphone.begin() : microphone.close(reason)),
+  refused: ({ request, reason }) => (request.type === "sing" ? microphone.close(reason) : desk.refused(request, reason)),
   sound: (packet) => speaker.play(packet),
-  lost(reason) {
+  lost(loss) {
+    microphone.close();
+    show.lost = loss;
     body.classList.add("lost");
-    notify(`${reason || "ttaudio is not answering."} Trying again…`);
+    notify(loss.reason, { lasting: true });
+    refresh();
   },
 });
-const pads = new Pads(show, link, speaker, () => byId("invitation").hidden || listen(true));
-const controls = new Controls(show, link);
+const onPlay = () => show.status?.speakerless && !invited && listen(true); // a newcomer should hear the answer
+const pads = new Pads(show, link, speaker, onPlay);
+const microphone = new Microphone(link, speaker, onPlay);
+const desk = new Desk(show, link);
+const kiosk = new Kiosk(show, link, microphone);
 
 function refresh() {
+  caption.update(show);
+  if (!show.state) return;
   showFacts(show);
   pads.update();
-  if (body.dataset.view === "desk") controls.update();
-  else caption.update(show);
+  kiosk.update();
+  body.classList.toggle("speakerless", show.status.speakerless);
+  byId("invitation").hidden = invited || !show.status.speakerless;
+  if (view() === "desk") desk.update();
 }
 
 function draw(milliseconds) {
@@ -70,47 +86,28 @@ function draw(milliseconds) {
   lastFrame = milliseconds;
   if (!show.state) return;
   show.advance(clock.now());
-  if (body.dataset.view !== "desk") return stage.draw(show, elapsed);
-  drawTimeline(byId("timeline"), show);
-  drawCurve(byId("curve"), show);
+  if (view() === "desk") desk.draw();
+  else stage.draw(show, elapsed);
 }
 
 function listen(on) {
   speaker.turn(on);
   link.send("listen", { on });
   byId("listen").ariaPressed = on;
-  invited ||= on;
-  if (on) byId("invitation").hidden = true;
+  if (on) dismissInvitation();
 }
 
-function notify(text) {
-  setText(byId("notice"), text);
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => setText(byId("notice"), ""), NOTICE_MS);
+function dismissInvitation() {
+  invited = byId("invitation").hidden = true;
 }
 
-function chooseView() {
-  const view = ["desk", "wall"].find((name) => location.hash === `#${name}`) ?? "stage";
-  body.dataset.view = view;
-  byId("desk").hidden = view !== "desk";
-  byId("stage").hidden = view === "desk";
-}
-
-function stir() {
-  body.classList.remove("idle");
-  clearTimeout(idleTimer);
-  idleTimer = setTimeout(() => body.classList.add("idle"), IDLE_MS);
+function enterView() {
+  if (view() === "wall") microphone.close(); // nothing there would show that it is open
+  if (view() === "kiosk") kiosk.enter(pads);
 }
 
 byId("listen").onclick = () => listen(!speaker.on);
-byId("accept").onclick = () => listen(true);
-byId("fill").hidden = !document.fullscreenEnabled;
-byId("fill").onclick = () =>
-  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
-// A clicked button gives up the focus, or the space bar would press it again instead of pausing.
-addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
-addEventListener("hashchange", chooseView);
-for (const type of ["pointermove", "pointerdown", "keydown"]) addEventListener(type, stir);
-chooseView();
-stir();
+byId("invitation").lastChild.onclick = dismissInvitation;
+byId("stage").onclick = () => view() === "wall" && onPlay(); // the wall has no buttons
+watchView(enterView);
 requestAnimationFrame(draw);

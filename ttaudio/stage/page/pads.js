@@ -1,14 +1,14 @@
 // Pads and the computer's keys, which play as a human member.
 
 import { byId, element, fill, isTyping, setText } from "./dom.js";
+import { view } from "./view.js";
 
 const HOME_ROW = "ASDFGHJK"; // on the desk these letters are controls, and only the digits play
-const VELOCITY = 96;
 const PARTIALS = [0, 1, 0.28, 0.1, 0.04];
 const LOUDNESS = 0.16;
 
 export class Pads {
-  #held = new Map(); // by pad: its key, its voice, and the fingers and keys that hold it
+  #held = new Map(); // by pad: its voice, and the fingers and keys that hold it
   #parts;
 
   constructor(show, link, speaker, onPress) {
@@ -20,44 +20,42 @@ export class Pads {
     addEventListener("keyup", ({ code }) => this.#lift(code));
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, ({ pointerId }) => this.#lift(pointerId));
     addEventListener("blur", () => this.#lift());
-    byId("join").onclick = () => this.#open(byId("pads").hidden);
+    byId("join").onclick = () => this.open(byId("pads").hidden);
   }
 
   update() {
     const { show } = this.#parts;
-    const count = show.piece.pads.length;
-    fill(byId("pads"), [...Array(count).keys()], (pad) => this.#button(pad));
-    show.piece.pads.forEach((note, pad) => {
+    fill(byId("pads"), [...show.pads.keys()], (pad) => this.#button(pad));
+    show.pads.forEach((note, pad) => {
       const [name, shortcut] = byId("pads").children[pad].children;
       setText(name, note.name);
-      setText(shortcut, document.body.dataset.view === "desk" ? `${pad + 1}` : HOME_ROW[pad]);
+      setText(shortcut, view() === "desk" ? `${pad + 1}` : HOME_ROW[pad]);
     });
+  }
+
+  open(open) {
+    byId("pads").hidden = !open;
+    byId("join").ariaPressed = open;
   }
 
   #button(pad) {
     const button = element("button", {}, element("span"), element("kbd"));
     button.onpointerdown = ({ pointerId }) => this.#press(pad, pointerId);
     button.oncontextmenu = (event) => event.preventDefault(); // a long touch is a long note
-    button.onkeydown = ({ code, repeat }) =>
-      void (["Enter", "Space"].includes(code) && !repeat && this.#press(pad, code));
+    button.onkeydown = ({ code, repeat }) => void (code === "Enter" && !repeat && this.#press(pad, code));
     return button;
-  }
-
-  #open(open) {
-    byId("pads").hidden = !open;
-    byId("join").ariaPressed = open;
   }
 
   #press(pad, holder) {
     const { show, link, speaker, onPress } = this.#parts;
-    const note = show.piece?.pads[pad];
+    const note = show.pads[pad];
     if (!note) return;
     if (!this.#held.has(pad)) {
-      link.send("note", { key: note.key, velocity: VELOCITY });
-      const voice = show.piece.voiced ? null : sing(speaker.wake(), note.pitch);
-      this.#held.set(pad, { key: note.key, voice, holders: new Set() });
+      link.send("pad", { pad, down: true });
+      const voice = show.piece.voiced ? null : sing(speaker, note.pitch);
+      this.#held.set(pad, { voice, holders: new Set() });
       byId("pads").children[pad]?.classList.add("held");
-      this.#open(true);
+      this.open(true);
       onPress();
     }
     this.#held.get(pad).holders.add(holder);
@@ -65,10 +63,10 @@ export class Pads {
 
   /** With no holder, everything is let go. */
   #lift(holder) {
-    for (const [pad, { key, voice, holders }] of this.#held) {
+    for (const [pad, { voice, holders }] of this.#held) {
       holders.delete(holder);
       if (holders.size && holder !== undefined) continue;
-      this.#parts.link.send("note", { key, velocity: 0 });
+      this.#parts.link.send("pad", { pad, down: false });
       voice?.stop();
       this.#held.delete(pad);
       byId("pads").children[pad]?.classList.remove("held");
@@ -80,16 +78,17 @@ export class Pads {
 function padFor({ code, shiftKey }) {
   if (shiftKey) return -1;
   if (/^Digit\d$/.test(code)) return Number(code.at(-1)) - 1;
-  return document.body.dataset.view !== "desk" && /^Key.$/.test(code) ? HOME_ROW.indexOf(code.at(-1)) : -1;
+  return view() !== "desk" && /^Key.$/.test(code) ? HOME_ROW.indexOf(code.at(-1)) : -1;
 }
 
 /** A soft tone from this browser, for presets that give a person's notes no voice. */
-function sing(context, pitch) {
+function sing(speaker, pitch) {
+  const context = speaker.wake();
   const periodicWave = new PeriodicWave(context, { imag: PARTIALS });
   const tone = new OscillatorNode(context, { periodicWave, frequency: 440 * 2 ** ((pitch - 69) / 12) });
   const level = new GainNode(context, { gain: 0 });
   const began = context.currentTime;
-  tone.connect(level).connect(context.destination);
+  tone.connect(level).connect(speaker.output);
   level.gain.setTargetAtTime(LOUDNESS, began, 0.006);
   level.gain.setTargetAtTime(LOUDNESS / 2, began + 0.03, 0.3);
   tone.start();

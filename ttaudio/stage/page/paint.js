@@ -3,13 +3,14 @@
 export const TAU = 2 * Math.PI;
 export const CLASH = "#ff7a78";
 export const PERSON = "#ffffff";
+export const GOLD = "#ffd68f";
 export const INK = "#e9edf5";
 export const FAINT = "#93a1ba";
 export const INVISIBLE = 0.012; // an alpha
 export const SANS = getComputedStyle(document.body).fontFamily;
 export const SERIF = getComputedStyle(document.body).getPropertyValue("--serif");
 
-const CHOIRS = ["#ffd68f", "#7fe3d6", "#a9b8ff", "#bfe89a", "#e2b3ff", "#8fd0ff"];
+const CHOIRS = [GOLD, "#7fe3d6", "#a9b8ff", "#bfe89a", "#e2b3ff", "#8fd0ff"];
 const MOST_PIXELS = 2560 * 1440;
 const THIN = 1.5; // pixels
 
@@ -81,6 +82,12 @@ export function write(pen, text, x, y, colour, alpha = 1) {
 export function line(pen, points) {
   pen.moveTo(...points[0]);
   for (const point of points.slice(1)) pen.lineTo(...point);
+}
+
+export function rule(pen, from, to, alpha, colour = FAINT) {
+  pen.beginPath();
+  line(pen, [from, to]);
+  stroke(pen, colour, alpha, 1);
 }
 
 export function disc(pen, x, y, radius) {

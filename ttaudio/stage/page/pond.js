@@ -98,7 +98,7 @@ export class Pond {
       if (!from || !to) continue;
       const weight = mix(thread.before, strength(thread, show.now), clamp((show.now - thread.time) / TRAIL));
       const alpha = Math.min(weight, strength(thread, show.now)) * Math.min(from.shown, to.shown);
-      const [start, bend, end] = this.#arc(from, to, 0, 1);
+      const [start, bend, end] = this.arc(from, to, 0, 1);
       pen.beginPath();
       pen.moveTo(...start);
       pen.quadraticCurveTo(...bend, ...end);
@@ -112,7 +112,7 @@ export class Pond {
       if (!from || !to) continue;
       const age = Math.max(show.now - time, 0);
       const [head, tail] = [1 - (1 - clamp(age / FLIGHT)) ** 2, 1 - (1 - age / TRAIL) ** 2.5];
-      const [back, bend, front] = this.#arc(from, to, tail, head);
+      const [back, bend, front] = this.arc(from, to, tail, head);
       comet(pen, back, bend, front, 2.2 * this.unit * lights.room * (1 - age / TRAIL));
       shade(pen, to.colour, 1 - age / TRAIL);
       if (head < 1) halo(pen, to.colour, 0.9, ...front, 40 * this.unit * lights.room);
@@ -120,7 +120,7 @@ export class Pond {
   }
 
   /** Part of the thread between two lights, as its start, control point and end. It arches over the water. */
-  #arc(from, to, start, end) {
+  arc(from, to, start, end) {
     const lift = 0.2 * Math.hypot(to.x - from.x, to.y - from.y) * (1 - this.tilt) * (from.x < to.x ? 1.25 : 0.85);
     // The parabola's blossom: at (t, t) it is a point of the curve, and at (s, t) the control point between two.
     const blossom = (s, t) => [

@@ -7,8 +7,10 @@ const MOST_STEPS = 2500;
 const CURVE_POINTS = 600;
 
 export class Show {
-  controls = [];
-  keys = [];
+  desk = null; // what only an operator is told
+  port = null; // that this browser plays on
+  pads = [];
+  lost = null; // why there is no connection
   status = null;
   piece = null;
   state = null;
@@ -17,9 +19,9 @@ export class Show {
     this.#clear();
   }
 
-  begin({ controls, keys, curve, events }) {
+  begin({ desk, port, curve, events }) {
     this.#clear();
-    Object.assign(this, { controls, keys, curve, waiting: events });
+    Object.assign(this, { desk, port, curve, waiting: events, lost: null });
   }
 
   observe(state) {
@@ -37,7 +39,7 @@ export class Show {
     const first = this.steps.length;
     for (const event of due) this.#take(event);
     for (const step of this.steps.slice(first)) this.weave.follow(step, Object.keys(this.piece.choirs)[0]);
-    for (const past of [this.steps, this.beats]) {
+    for (const past of [this.steps, this.beats, this.marks]) {
       while (past.length > MOST_STEPS || past[0]?.time < now - KEPT) past.shift();
     }
     for (const [name, call] of this.latest) {
@@ -53,9 +55,22 @@ export class Show {
     return this.steps.slice(this.steps.findLastIndex((step) => step.time < this.now - seconds) + 1);
   }
 
-  noteName(pitch) {
-    const key = Math.round(pitch);
-    return `${this.keys[key % 12]}${Math.floor(key / 12) - 1}`;
+  control(name) {
+    return this.desk.controls.find((control) => control.name === name);
+  }
+
+  agentsOf(choir) {
+    return this.state.members.filter((member) => member.choir === choir);
+  }
+
+  /** Whether the member plays or sings from this browser. */
+  isMine(name) {
+    return this.state.players?.[name] === this.port;
+  }
+
+  /** Whether an agent's call is part of a tune that a person made. */
+  isBorrowed({ origin }) {
+    return /^human-\d+$/.test(origin) || this.piece.people.includes(origin);
   }
 
   #clear() {
@@ -63,6 +78,7 @@ export class Show {
     this.waiting = [];
     this.steps = []; // each holds the calls that one choir, or one person, began at one time
     this.beats = [];
+    this.marks = []; // presses and sections, for the timeline
     this.curve = [];
     this.latest = new Map(); // each member's last call
     this.weave = new Weave();

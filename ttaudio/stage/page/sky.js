@@ -2,7 +2,7 @@
 // The past cannot change, so it is painted once, on narrow tiles. Only the newest marks are drawn in every frame.
 
 import { halo } from "./glow.js";
-import { CLASH, clamp, colourOf, diamond, disc, line, mix, noise, shade, sheet, stamp, stroke } from "./paint.js";
+import { CLASH, PERSON, clamp, colourOf, diamond, disc, line, mix, noise, shade, sheet, stamp, stroke } from "./paint.js";
 
 export const LONGEST_SKY = 64; // seconds
 const SHORTEST_SKY = 24;
@@ -127,5 +127,9 @@ export class Sky {
     pen.beginPath();
     (call.human ? diamond : disc)(pen, ...point, radius);
     shade(pen, colour, alpha);
+    if (!show.isBorrowed(call)) return;
+    pen.beginPath();
+    diamond(pen, ...point, radius + 3 * unit);
+    stroke(pen, PERSON, alpha * 0.7, unit);
   }
 }

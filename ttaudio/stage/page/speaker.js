@@ -1,4 +1,4 @@
-// This browser as a loudspeaker. It schedules buffers, since a worklet would need https on any other machine.
+// This browser as a loudspeaker. It schedules buffers, since a worklet would need HTTPS on any other machine.
 
 const HEADER_BYTES = 16;
 const FULL_SCALE = 32768;
@@ -10,6 +10,7 @@ const CALM = 60; // seconds without a gap, after which the lead may shrink again
 export class Speaker {
   on = false;
   rate = 48000;
+  output = null; // all that the page plays goes through this node, so that it can be removed from the microphone
   #context = null;
   #lead = LEAST_LEAD;
   #offset = null; // the context's time less the stream's
@@ -21,9 +22,20 @@ export class Speaker {
       this.#context.close();
       this.#context = this.#offset = null;
     }
-    this.#context ??= new AudioContext({ sampleRate: this.rate });
+    if (!this.#context) {
+      if (navigator.audioSession?.type === "auto") setSession("playback"); // or an iPhone on silent mutes the page
+      this.#context = new AudioContext({ sampleRate: this.rate });
+      this.output = new GainNode(this.#context);
+      this.output.connect(this.#context.destination);
+    }
     if (this.#context.state !== "running") this.#context.resume();
     return this.#context;
+  }
+
+  /** Safari opens no microphone in a session that is only for playback. Returns the function that goes back to one. */
+  record() {
+    setSession("play-and-record");
+    return () => setSession("playback");
   }
 
   turn(on) {
@@ -44,15 +56,15 @@ export class Speaker {
     if (this.#offset === null || ahead < 0) this.#place(time, rate);
     else if (ahead > this.#lead + SLACK) return void (this.#offset -= buffer.duration);
     const source = new AudioBufferSourceNode(context, { buffer });
-    source.connect(context.destination);
+    source.connect(this.output);
     source.start(Math.round((time + this.#offset) * rate) / rate); // on a whole sample, so that packets join exactly
   }
 
-  /** The stream time that is leaving the loudspeaker now, or null. */
+  /** The stream time that is leaving the loudspeaker now, or null. Older Safaris get `getOutputTimestamp` wrong. */
   heard() {
     if (this.#offset === null || this.#context.state !== "running") return null;
-    const { contextTime, performanceTime } = this.#context.getOutputTimestamp();
-    return performanceTime ? contextTime + (performance.now() - performanceTime) / 1000 - this.#offset : null;
+    const { currentTime, outputLatency = 0 } = this.#context;
+    return currentTime - outputLatency - this.#offset;
   }
 
   #place(time, rate) {
@@ -62,6 +74,10 @@ export class Speaker {
     this.#offset = Math.round((now + this.#lead) * rate) / rate - time;
     this.#placedAt = now;
   }
+}
+
+function setSession(type) {
+  if (navigator.audioSession) navigator.audioSession.type = type;
 }
 
 function unpacked(packet, sampleRate, numberOfChannels) {

@@ -8,8 +8,9 @@ import { Lights } from "./lights.js";
 import { blank, clamp, mix } from "./paint.js";
 import { Pond } from "./pond.js";
 import { Sky } from "./sky.js";
+import { drawTunes } from "./tunes.js";
 
-const UNDER_TITLE = 48; // pixels
+const UNDER_HEADING = 12; // pixels
 const DAWN_SECONDS = 4;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -33,7 +34,8 @@ export class Stage {
   draw(show, elapsed) {
     const { pen, width, height } = blank(byId("scene"), { alpha: false });
     const unit = unitOf(width, height);
-    const { backdrop, sky } = this.#sceneryFor({ width, height, unit, pixel: pen.pixel });
+    const top = Math.max(0.1 * height, byId("heading").getBoundingClientRect().bottom + UNDER_HEADING);
+    const { backdrop, sky } = this.#sceneryFor({ width, height, unit, pixel: pen.pixel, top });
     const words = byId("caption").getBoundingClientRect().top;
     const [far, near] = [HORIZON * height + 78 * unit, words - 36 * unit];
     const across = Math.min(0.41 * width, 0.72 * height);
@@ -45,13 +47,13 @@ export class Stage {
     this.#lights.update(show, pond, elapsed);
     pond.draw(pen, show, this.#lights);
     this.#lights.draw(pen, show, pond);
+    drawTunes(pen, show, pond, this.#lights);
   }
 
   #sceneryFor(size) {
     const name = JSON.stringify(size);
     if (name !== this.#scenery?.name) {
-      const top = Math.max(0.1 * size.height, UNDER_TITLE);
-      const band = { right: 0.955 * size.width, top, bottom: (HORIZON - 0.07) * size.height };
+      const band = { right: 0.955 * size.width, bottom: Math.max((HORIZON - 0.07) * size.height, size.top) };
       this.#scenery = { name, backdrop: new Backdrop(size), sky: new Sky({ ...size, ...band }) };
     }
     return this.#scenery;

@@ -1,0 +1,52 @@
+"""The system's own Firefox. Playwright drives only its own builds, so this goes through Mozilla's Marionette."""
+
+import json
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+from marionette_driver.marionette import Marionette
+
+from tests.jack import until
+
+OFFLINE = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.http.http3.enable": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "app.update.disabledForTesting": True,
+    "browser.region.network.url": "",
+    "datareporting.healthreport.uploadEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.update.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "toolkit.telemetry.enabled": False,
+}
+MICROPHONE_ALLOWED = {"media.navigator.permission.disabled": True}
+
+
+@contextmanager
+def firefox(profile, desktop):
+    """It plays on the desktop's sound server, and hears its microphone."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert path, "Install Firefox, and put it on PATH as `firefox-esr` or `firefox`."
+    profile.mkdir()
+    preferences = OFFLINE | MICROPHONE_ALLOWED | {"marionette.port": 0}
+    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in preferences.items())
+    (profile / "user.js").write_text("\n".join(lines))
+    env = desktop.env | {"HOME": str(profile), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+    line = [path, "--headless", "--marionette", "--no-remote", "--profile", profile]
+    with subprocess.Popen(line, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            port = profile / "MarionetteActivePort"
+            browser = Marionette("127.0.0.1", int(until(lambda: port.exists() and port.read_text())))
+            browser.start_session()
+            yield browser
+            browser.delete_session()
+        finally:
+            process.terminate()
