@@ -10,6 +10,7 @@ import soundfile
 
 import ttaudio
 from ttaudio.cli.options import seconds
+from ttaudio.files import sound_writing
 from ttaudio.offline import outputs
 
 
@@ -56,8 +57,8 @@ def test_a_persons_take_is_answered_to_its_end_and_can_be_mixed_in(cli, tmp_path
 
 
 def test_a_take_past_the_wav_limit_is_rf64_and_opens_whole(tmp_path, monkeypatch):
-    assert outputs.container(tmp_path / "t.wav", 48_000 * 3600 * 5, 2) == "RF64"
-    monkeypatch.setattr(outputs, "WAV_LIMIT", 1000)
+    assert sound_writing.container(tmp_path / "t.wav", 48_000 * 3600 * 5, 2) == "RF64"
+    monkeypatch.setattr(sound_writing, "WAV_LIMIT", 1000)
     ttaudio.render(duration=1).save(tmp_path / "t.wav")
     info = soundfile.info(tmp_path / "t.wav")
     assert (info.format, info.frames) == ("RF64", 48_000)

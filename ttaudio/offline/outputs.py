@@ -2,26 +2,22 @@
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-
-import numpy as np
 
 from ttaudio.errors import UserError
 from ttaudio.events import Record
 from ttaudio.files.event_log import event_line
 from ttaudio.files.memory import write_memory
 from ttaudio.files.output_checks import refuse_misnamed, refuse_outputs, refuse_unless_png
+from ttaudio.files.sound_writing import SAMPLE_BYTES, container, sound_file
 from ttaudio.offline.rendition import Block, Rendition
 from ttaudio.paths import replacing
 from ttaudio.settings.venue import Midi
 
-SAMPLE_BYTES = 3
-WAV_LIMIT = 2**32 - 2**16
-FLAC_CHANNELS = 8
 PLOTTED = "call", "release", "section"
 LONGEST_PLOT = 4 * 3600
 
@@ -33,7 +29,7 @@ class Label:
     title: str
     rate: int
     channels: int
-    frames: int  # as far as that is known beforehand
+    frames: int  # or the most that there may be, if that is not yet known
     choirs: list[str]
     stems: list[str]
     midi: Midi
@@ -42,7 +38,7 @@ class Label:
     @classmethod
     def of(cls, rendition: Rendition, read: list[Path]) -> Self:
         preset, studio, midi = rendition.engine.preset, rendition.studio, rendition.setup.venue.midi
-        sizes = studio.rate, studio.space.count, rendition.frames
+        sizes = studio.rate, studio.space.count, rendition.most_frames
         return cls(
             preset.name, *sizes, list(preset.choirs), list(studio.stems), midi, [path.resolve() for path in read]
         )
@@ -73,17 +69,6 @@ class Outputs:
             raise UserError("A plot can show up to 4 hours. Render less, or leave out --plot.")
 
 
-def container(path: Path, frames: int, channels: int) -> str:
-    suffix = path.suffix.lower()
-    if suffix == ".flac":
-        if channels > FLAC_CHANNELS:
-            raise UserError(f"FLAC holds {FLAC_CHANNELS} channels, not {channels}. Use {path.with_suffix('.wav')}.")
-        return "FLAC"
-    if suffix not in (".wav", ""):
-        raise UserError(f"Cannot write a {suffix} file. Use {path.with_suffix('.wav')} or {path.with_suffix('.flac')}.")
-    return "RF64" if frames * channels * SAMPLE_BYTES > WAV_LIMIT else "WAV"
-
-
 def stem_paths(sound: Path, names: Iterable[str]) -> dict[str, Path]:
     """Numbered, so that no two choirs' names can become one file's."""
     safe = {name: re.sub(r"[^\w-]+", "_", name)[:40] for name in names}
@@ -108,13 +93,18 @@ def write(
 
             score = Score(label.title, label.choirs, label.midi)
         with ExitStack() as files:
-            record = files.enter_context(_recorder({path: draft[path] for path in sounds}, label)) if sounds else None
+            tracks = []
+            for path in sounds:
+                kind = container(path, label.frames, label.channels)
+                if kind != "FLAC":
+                    _need_room(draft[path], label.frames * label.channels * SAMPLE_BYTES * len(sounds))
+                tracks.append(files.enter_context(sound_file(draft[path], kind, label.rate, label.channels)))
             log = files.enter_context(draft[outputs.events].open("w", encoding="utf-8")) if outputs.events else None
             for block in blocks:
                 frames += block.frames
                 done(block.frames)
-                if record:
-                    record(block.sounds)
+                for append, sound in zip(tracks, block.sounds, strict=False):
+                    append(sound)
                 if log:
                     log.writelines(map(event_line, block.events))
                 if outputs.midi:
@@ -131,29 +121,6 @@ def write(
             save_picture(picture_of_take(audio, plotted, frames / label.rate, title), draft[outputs.plot])
         if outputs.memory:
             write_memory(draft[outputs.memory], learned())
-
-
-@contextmanager
-def _recorder(drafts: dict[Path, Path], label: Label) -> Iterator[Callable[[list[np.ndarray]], None]]:
-    """Yields a function that appends a block to each draft."""
-    import soundfile  # a render without sound starts sooner without it
-
-    name = next(iter(drafts))
-    kind = container(name, label.frames, label.channels)
-    if kind != "FLAC":
-        _need_room(drafts[name], label.frames * label.channels * SAMPLE_BYTES * len(drafts))
-
-    def record(sounds: list[np.ndarray]) -> None:
-        for file, sound in zip(files, sounds, strict=True):
-            file.write(sound)
-
-    try:
-        with ExitStack() as stack:
-            form = label.rate, label.channels, "PCM_24"
-            files = [stack.enter_context(soundfile.SoundFile(p, "w", *form, format=kind)) for p in drafts.values()]
-            yield record
-    except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts that a write was whole
-        raise UserError(f"Cannot write {name}. Choose an ordinary file on a disk with room.") from error
 
 
 def _need_room(path: Path, size: int) -> None:

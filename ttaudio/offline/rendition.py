@@ -27,6 +27,7 @@ from ttaudio.sound.tone import LONGEST_CALL
 
 LAST_REPLY = 4.0  # seconds after a person's take
 LONGEST_HELD = 30.0  # seconds: longer than any agent holds a call. Only a person cuts one short as it rings on
+LONGEST_FORM = 1.5  # times its expected length, since it may wait for a player
 RATES = range(8000, 192_001)
 
 
@@ -74,6 +75,10 @@ class Rendition:
             self.setup = self._equipped(preset, setup)
             self.engine = stack.enter_context(closing(Engine(preset, self.setup, memory)))
             self._open = stack.pop_all()
+
+    @property
+    def most_frames(self) -> int:
+        return self._last or round(LONGEST_FORM * self.frames)
 
     def _timed(self, preset: Preset, setup: Setup) -> Setup:
         duration = setup.duration
