@@ -18,7 +18,7 @@ LISTENING = 2.6  # seconds after a phrase
 
 class Player:
     def __init__(self, preset="mirror", settings=(), seed=0, memory=None):
-        self.engine = Engine(load_preset(preset, settings=settings), Setup(rate=16_000, block=1024, seed=seed), memory)
+        self.engine = Engine(load_preset(preset, settings=settings), Setup(block=4096, seed=seed, sound=False), memory)
         self.events = []
         self._run(3, [])
 
@@ -43,7 +43,7 @@ class Player:
         engine, first = self.engine, len(self.events)
         while (now := engine.now) < until:
             end = (engine.position + engine.setup.block) / engine.setup.rate
-            self.events += engine.process(messages=[message for message in messages if now <= message.time < end])[1]
+            self.events += engine.decide(None, None, [message for message in messages if now <= message.time < end])[1]
         return self.events[first:]
 
 

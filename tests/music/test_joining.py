@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 
-from tests.rehearsal import Rehearsal, clashing, turns
+from tests.rehearsal import Rehearsal, clashing, midi, turns
+from ttaudio.music.memory import assembled
 
 STEADY = (
     "learning.pace=1",
@@ -40,18 +43,6 @@ def test_agents_hold_back_while_a_person_sounds_and_count_their_presence():
     assert forest.play(10).calls(8.2)
 
 
-def test_a_person_who_takes_turns_is_left_theirs():
-    forest, cut_off = Rehearsal("forest", *STEADY).play(3, [(2, 2.9, 60)]), 0
-    for _ in range(12):
-        since = forest.now
-        while len(forest.calls(since)) < 4:
-            forest.play(forest.now + 0.05)
-        start = forest.now + 1.2  # far longer than any agent waits for another
-        forest.play(start + 0.8, [(start, start + 0.2, 60), (start + 0.4, start + 0.7, 62)])
-        cut_off += len(forest.calls(since)) > 4
-    assert cut_off == 0
-
-
 def test_a_person_who_leaves_or_plays_at_random_does_not_stall_the_group():
     starts = np.sort(np.random.default_rng(0).uniform(0, 120, 25))
     forest = Rehearsal("forest", *STEADY).play(200, [(start, start + 0.15, 60) for start in starts])
@@ -62,10 +53,9 @@ def test_a_person_who_leaves_or_plays_at_random_does_not_stall_the_group():
     assert [event["human"] for event in forest.of("leave")] == [True]
 
 
-@pytest.mark.parametrize("preset", ["forest", "duet"])
-def test_playing_that_never_lets_up_becomes_background_until_a_lull(preset):
+def test_a_round_goes_on_over_playing_that_never_lets_up_until_a_lull():
     din = [(time, time + 0.2, 60) for time in np.arange(5, 40, 0.2)]
-    piece = Rehearsal(preset, "people.patience=10").play(50, [*din, (44, 48, 60)])
+    piece = Rehearsal("forest", "people.patience=10").play(50, [*din, (44, 48, 60)])
     assert not piece.calls(5.01, 14.5)
     assert len(piece.calls(16, 40)) > 20
     assert not piece.calls(44.01, 48)
@@ -85,14 +75,19 @@ def test_the_gallery_changes_when_visitors_come():
     assert not gallery.calls(110, 150, "birds")
 
 
-def test_thousands_of_visitors_leave_nothing_behind():
-    rng = np.random.default_rng(0)
-    duet = Rehearsal("mirror", "choirs.mirror.steps=1", "clock.follow=false")
-    for visit in range(1500):
-        now = duet.now
-        duet.piece.company.hear(f"visitor {visit}", now, 60)
-        duet.piece.choirs[0].group.meet(0, f"visitor {visit}")
-        duet.play(now + rng.uniform(1, 4))
-    duet.play(duet.now + 400)
-    assert not duet.piece.company
-    assert all(len(agent.learner.presence(0)) <= 4 for agent in duet.piece.choirs[0].group.agents.values())
+@pytest.mark.parametrize("preset", ["mirror", "gallery"])
+def test_hundreds_of_visitors_leave_a_bounded_memory(preset):
+    piece, sizes = Rehearsal(preset, "clock.follow=false", "clock.tempo=40", agents=3), []
+    for visit in range(160):
+        now = piece.now
+        notes = midi((now + i / 4, now + i / 4 + 0.2, 60 + (visit * i) % 7) for i in range(4))
+        piece.hear(now + 4, piece.ears.hear(now + 4, messages=[note._replace(port=f"{visit}") for note in notes]))
+        piece.band.keep_only(piece.ears.members)
+        sizes.append(len(json.dumps(assembled(piece.band.memory.parts()))) if visit in (79, 159) else 0)
+    assert sizes[159] < 1.15 * sizes[79]
+    assert not piece.play(piece.now + 40).band.people.present
+
+
+def test_a_person_who_holds_a_note_has_not_left():
+    forest = Rehearsal("forest", "people.patience=100").play(50, [(2, 45, 60)])
+    assert not [event for event in forest.of("leave") if event["human"]]

@@ -1,21 +1,31 @@
+import numpy as np
+
 from ttaudio.percepts.key import KeyFinder
-from ttaudio.percepts.pauses import Phrasing
+from ttaudio.percepts.pauses import Pauses
 from ttaudio.settings.tuning import SCALES
 
 
+def taught(notes):
+    pauses = Pauses()
+    for length, gap in notes:
+        pauses.learn(length, gap)
+    return pauses
+
+
+def test_a_stranger_is_given_about_a_third_of_a_second():
+    assert 0.25 < Pauses().wait_after(0.3) < 0.35
+
+
 def test_a_long_note_comes_to_mean_the_end_of_a_phrase():
-    phrasing = Phrasing()
-    for length, gap in [(0.2, 0.6), (0.2, 0.9), (0.2, 0.7), (0.8, 4)] * 10:
-        phrasing.note(length, gap)
-    assert phrasing.more_coming(0.8, 0.1) < 0.05
-    assert phrasing.more_coming(0.2, 0.5) > 0.9
+    pauses = taught([(0.2, 0.6), (0.2, 0.9), (0.2, 0.7), (0.8, 4)] * 10)
+    assert pauses.wait_after(0.8) < 0.3 < 0.9 < pauses.wait_after(0.2)
 
 
-def test_a_singers_breaths_are_endings():
-    phrasing = Phrasing()
-    for gap in [0.05, 0.1, 0.08, 0.7] * 5:
-        phrasing.note(0.3, gap)
-    assert 0.1 < phrasing.ending_gap < 0.7
+def test_a_memory_keeps_the_latest_notes_in_order():
+    notes = [[0.1 + i / 1000, 0.2] for i in range(300)]
+    twin = Pauses()
+    twin.recall(taught(notes).memory())
+    assert np.allclose(twin.memory(), notes[-240:])
 
 
 def test_the_key_and_tuning_of_a_sharp_singer():

@@ -9,7 +9,7 @@ from ttaudio import UserError, simulate
 from ttaudio.experiments.measures import fairness, overlap, settling
 from ttaudio.turns.ensemble import BOUND, CROWD_BOUND, EnsembleLearner
 from ttaudio.turns.identification import Identification
-from ttaudio.turns.learner import Outcome
+from ttaudio.turns.learner import Learner, Outcome
 from ttaudio.turns.simulation import Simulation
 
 
@@ -151,3 +151,17 @@ def test_an_impossible_change_of_members_is_refused(change, numbers):
     with pytest.raises(UserError):
         getattr(simulation, change)(numbers)
     assert len(simulation.group.agents) == 4
+
+
+def test_a_researchers_own_learner_takes_the_place_of_ours():
+    class Counting(Learner):
+        def __init__(self, name, rng):
+            self.me, self.solos = int(name), 0
+
+        def log_odds(self, step):
+            return 30 if self.solos % 3 == self.me else -30
+
+        def hear(self, step, outcome, pace):
+            self.solos += outcome.sounds == 1
+
+    assert simulate(3, 30, learner=Counting).calls.nonzero()[1].tolist() == [0, 1, 2] * 2

@@ -118,6 +118,7 @@ class Repertoire:
             if len(self._agents_own) > AGENTS_OWN:
                 del self._agents_own[next(iter(self._agents_own))]
         elif len(figure.notes) >= LEAST_NOTES - 1:
+            self._renew()
             self._recent[figure.key] = Kept(figure, fondness, via)
             if len(self._recent) > RECENT:
                 key = next(iter(self._recent))
@@ -142,6 +143,14 @@ class Repertoire:
     def forget_tunes(self) -> None:
         """All that it has heard, since agents' own figures may be made of people's."""
         self._recent, self._lasting, self._agents_own, self._index = {}, {}, {}, None
+
+    def _renew(self) -> None:
+        """The last phrase is now whole. If it is a tune that the agent had, it takes that one's place."""
+        last = next(reversed(self._recent.values()), None)
+        for shelf in (self._recent, self._lasting) if last else ():
+            for key, each in list(shelf.items()):
+                if last and each is not last and each.figure.shape == last.figure.shape:
+                    last.fondness = min(shelf.pop(key).fondness + GROWING_FOND, FONDEST)
 
     def _find(self, figure: Figure) -> Kept | None:
         key = figure.key

@@ -55,7 +55,7 @@ class Band:
         self.events: list[Event] = []  # whoever runs the band takes them from here, and `voicing.sounds` likewise
         self.clock = Clock(preset.clock.tempo, preset.clock.groups)
         self.people, self.playing, self.partners = People(), Playing(), Partners(seed)
-        self.timekeeper = Timekeeper(self.clock, self.people, self.playing, following=preset.clock.follow)
+        self.timekeeper = Timekeeper(self.clock, self.people, self.playing, self.events, following=preset.clock.follow)
         self.conductor = Conductor(preset, self.clock, self.people, ending, self.events)
         self.voicing = Voicing(self.clock, self.conductor, rate=rate, events=self.events)
         self.choirs: list[Choir] = []
@@ -186,7 +186,8 @@ class Band:
         self.conductor.beat(now, engaged=any(forecast.engaged(now) for forecast in forecasts if forecast))
         answering = tuple(choir.name for choir in self.choirs if choir.manner.answers)
         for choir in self.choirs:
-            choir.moment.answering = answering
+            choir.moment.answering, choir.moment.written = answering, self.preset.people.cycle
+            choir.moment.leads = choir is next(first for first in self.choirs if first.manner is choir.manner)
         self._next = now
         self.reschedule(None if clock.beat == expected else now)
         self._next = now
@@ -257,6 +258,7 @@ class Band:
 
     def _step(self, choir: Choir) -> None:
         now, group, people = choir.time, choir.group, self.people
+        self.events += self.playing.news(now)
         if self.conductor.silences(choir):
             self._sang = now
             return

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -36,6 +37,11 @@ class Figure:
     @cached_property
     def pitches(self) -> np.ndarray:
         return np.array([note.pitch for note in self.notes])
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """The same for a tune that is played again, in any key."""
+        return tuple(round(later.pitch - note.pitch) for note, later in pairwise(self.notes))
 
 
 def spans(notes: Sequence[Note]) -> list[float]:

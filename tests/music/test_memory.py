@@ -1,0 +1,52 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+
+from tests.rehearsal import Rehearsal, clashing
+from tests.removal import duet, in_rests, spoken
+from ttaudio.music.memory import assembled
+
+
+def stored(piece):
+    return json.loads(json.dumps(assembled(piece.band.memory.parts()), allow_nan=False))
+
+
+def recalled(memory, *arguments, **options):
+    piece = Rehearsal(*arguments, **options)
+    piece.band.memory.recall(memory)
+    return piece
+
+
+def test_presets_whose_choirs_share_a_name_keep_their_agents_apart():
+    swarm = stored(Rehearsal("swarm").play(30))
+    gallery = recalled(swarm, "gallery").play(60)
+    assert clashing(gallery.calls(choir="glass")) == 0
+    assert stored(gallery)["pieces"]["swarm"] == swarm["pieces"]["swarm"]
+
+
+def test_a_piece_with_no_partner_keeps_each_persons_partner_and_pauses():
+    played = spoken(np.random.default_rng(0), [(5, 60, 3)] * 6)
+    taught = stored(duet(played, "people.partner=true"))
+    for preset in "duet", "forest":
+        kept = stored(recalled(taught, preset, learning=False).play(8, played[0]))
+        assert (kept["partners"], kept["pauses"]) == (taught["partners"], taught["pauses"])
+
+
+def test_a_run_with_fewer_agents_keeps_what_the_others_knew():
+    full = stored(duet(spoken(np.random.default_rng(0), [(7, 60, 3)] * 3)))
+    again = recalled(stored(recalled(full, "duet", agents=3)), "duet")
+    assert all(len(agent.repertoire.tunes) == 3 for agent in again.band.choirs[0].agents)
+
+
+def test_the_room_that_a_person_leaves_is_remembered():
+    played = spoken(np.random.default_rng(0), [(16, 60, 2.2)] * 3)
+    notes = [note for phrase in played for note in phrase]
+    again = recalled(stored(duet(played)), "duet").play(9, notes)
+    assert played[1][0][0] - in_rests(played, again)[0][-1] > 0.4
+
+
+def test_the_band_decides_without_pyo():
+    code = "import sys, tests.rehearsal as t; assert t.Rehearsal('duet').play(5).calls(); assert 'pyo' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
