@@ -63,6 +63,7 @@ class ChangeForecast(Forecast):
         return moment.felt or moment.time
 
     def outlook(self, moment: Moment) -> Outlook:
+        self._closed |= self._is_closing(moment) and bool(moment.people.sounding or moment.playing.chords.ringing)
         if self._closed:
             return UNFIT if self.engaged(moment.time) else FIT
         if moment.felt is None or (moment.free and not moment.playing.kept and moment.time < self._began + LISTENING):
@@ -71,6 +72,8 @@ class ChangeForecast(Forecast):
         if not self._pitched(moment):
             return FIT
         strong = self._waited > 0 or _into_span(moment) == 0 or moment.time > self._end
+        if not strong and not is_bass(moment) and self._is_crowded(moment):
+            return UNFIT
         self._suits = suited(self._chord(moment), moment, strong=strong)
         sure = self._suits.max() > (SURE_ROOT if is_bass(moment) else SURE)
         self._waited += not sure
@@ -83,7 +86,7 @@ class ChangeForecast(Forecast):
         pitch = self._part.pitch(self._suits, moment) if self._pitched(moment) else None
         accent = 1 + settings.accent * (0.3 if moment.beat % 1 == 0 else -0.3)
         strength = self._strength * accent * settings.strength / USUAL_STRENGTH
-        steps = round(moment.bar * settings.steps) if self._is_closing(moment) else self._steps(moment)
+        steps = round(_span(moment) * settings.steps) if self._is_closing(moment) else self._steps(moment)
         return Wish(pitch and pitch + detuning * (abs(detuning) > IN_TUNE), max(1, steps), strength)
 
     def engaged(self, time: float) -> bool:
@@ -91,8 +94,10 @@ class ChangeForecast(Forecast):
 
     def _hear_person(self, call: Call, moment: Moment) -> None:
         if self._closed:
-            self._began, self._strength, self._closed, self._beat = call.time, call.strength, False, None
-            self._calls.clear()
+            self._closed = False
+            if not self.engaged(call.time + AFTERWARDS / 2):
+                self._began, self._strength = call.time, call.strength
+                self._calls.clear()
         self._rate = self._busy(call.time) + 1 / BUSY_SECONDS
         self._calls.append(call.time)
         self._strength += STRENGTH_RATE * (call.strength - self._strength)
@@ -109,6 +114,10 @@ class ChangeForecast(Forecast):
     def _pitched(self, moment: Moment) -> bool:
         """With a drummer, the chords stay the piece's own."""
         return moment.playing.chords.heard_at > self._began - 1
+
+    def _is_crowded(self, moment: Moment) -> bool:
+        """The person has just struck this step themselves, and the next will do as well."""
+        return len(moment.playing.chords.fresh(moment.time)) > 1 and moment.beat % 1 == 0
 
     def _is_closing(self, moment: Moment) -> bool:
         return moment.time > self._end and _into_span(moment) == 0
@@ -130,9 +139,11 @@ class ChangeForecast(Forecast):
     def _chord(self, moment: Moment) -> np.ndarray:
         """What has been heard of this beat, weighed with what memory says of it."""
         chords = moment.playing.chords
-        if moment.time > self._end:
-            return chords.chances
-        chances = chords.expected(moment.time) * self._expected / self._unaided
+        chances = chords.chances
+        if moment.time <= self._end:
+            chances = chords.expected(moment.time) * self._expected / self._unaided
+        if chords.lone or moment.time > self._end:  # there is no more to find out, so it is a matter of choosing
+            return np.eye(len(chances))[chances.argmax()]
         return np.asarray(chances / chances.sum())
 
     def _steps(self, moment: Moment) -> int:

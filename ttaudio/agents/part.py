@@ -12,9 +12,11 @@ from ttaudio.percepts.chords import FIFTHS, ROOTS, TONES
 BASS_BELOW = 52  # the middle of a register that is a bass
 TAKEN_SECONDS = 2.0  # for how long a note of the person's keeps the agents away from it
 NEAR = np.array([0.3, 0.6, 1, 1.5, 1, 0.6, 0.3])  # and from its neighbours
+ENOUGH = 0.85  # a note with this chance of suiting is as good as any
 # Costs, in semitones of movement.
 OUTSIDE = 40.0  # of a note that is surely not in the chord
-TAKEN, RUB, REPEAT, RETURN = 2.0, 5.0, 5.0, 2.5  # theirs; a semitone from one that rings; the last; the one before
+TAKEN, RUB, REPEAT, RETURN = 2.0, 5.0, 7.0, 2.5  # theirs; a semitone from one that rings; the last; the one before
+DOUBLE = 3.0  # of a note that they have just struck, in any octave
 EDGE = 3.0  # at either end of the register
 
 
@@ -46,7 +48,7 @@ class Part:
         low, high = moment.settings.pitches
         keys = np.arange(floor(low), ceil(high) + 1)
         keys = keys[(keys >= low) & (keys <= high)] if high - low >= 1 else keys
-        cost = OUTSIDE * (1 - suits[keys % 12]) + EDGE * ((2 * keys - low - high) / max(high - low, 1)) ** 2
+        cost = OUTSIDE * np.maximum(min(suits.max(), ENOUGH) - suits[keys % 12], 0) + EDGE * ((2 * keys - low - high) / max(high - low, 1)) ** 2
         cost += [self._rng.uniform(0, 10 * moment.settings.wander) for _ in keys]
         if self._sung:
             cost += abs(keys - self._sung[0]) * (0.3 if is_bass(moment) else 1)
@@ -55,5 +57,6 @@ class Part:
             taken = np.convolve(self._taken, NEAR, "same") * exp(min(self._taken_at - moment.time, 0) / TAKEN_SECONDS)
             ringing = moment.playing.chords.ringing
             cost += TAKEN * taken[keys] + RETURN * (keys == self._sung[-1] if self._sung else 0)
+            cost += DOUBLE * np.isin(keys % 12, moment.playing.chords.fresh(moment.time))
             cost += RUB * np.isin(keys, [pitch + step for pitch in ringing for step in (-13, -1, 1, 13)])
         return int(keys[cost.argmin()])

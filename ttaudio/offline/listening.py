@@ -39,7 +39,7 @@ class _Log:
 
     def hear(self, heard: Iterable[Heard]) -> Iterator[Event]:
         for each in heard:
-            self.playing.hear(each, learning=False)
+            yield from self.playing.hear(each, learning=False)
             if each.kind == "call":
                 self._last_call = each.time
             if event := event_of(each):

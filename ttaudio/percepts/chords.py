@@ -28,9 +28,11 @@ AT_BAR, AT_HALF, AT_BEAT, ANY_TIME = 0.7, 0.6, 0.1, 0.05
 EARLY = 0.09  # seconds by which a player may come before the beat
 # Nats for a chord that holds a note.
 INNER, MELODY, BLOCK, BASS, RINGING = 2.2, 0.6, 1.6, 5.0, 0.25
-CHROMA, CHROMA_BASS = 1.2, 0.5  # for each reading of a microphone's
+CHROMA, CHROMA_BASS = 2.0, 1.5  # for each reading of a microphone's
+LONE_CHROMA, CHROMA_LAG = 0.3, 0.15
 TOP_FALL, FLOOR_RISE = 5.0, 4.0  # semitones a second by which the melody's and the bass's last notes are forgotten
-BASS_BELOW = 60
+BASS_BELOW, LONE_BASS_BELOW = 60, 45  # the second for one note at a time, which is a melody unless it is very low
+LONE, TEXTURE_RATE = 1.3, 0.1
 RINGS_SECONDS = 2.0
 KEY_SECONDS = 25.0
 KEY_WEIGHT = 0.7  # the power of a pitch class's recent share, in the chance of a chord that has it
@@ -56,11 +58,21 @@ class ChordFinder:
         self._struck_at = -inf
         self._together: list[np.ndarray] = []
         self._news = False
+        self._several = 0.3  # the recent share of sounds that had other notes with them
+
+    @property
+    def lone(self) -> bool:
+        """People are playing a melody, with no chords of its own."""
+        return self._several < 0.2
 
     @property
     def ringing(self) -> list[int]:
         """The MIDI pitches that keys or the pedal hold."""
         return [pitch for _, pitch in self._ringing.values()]
+
+    def fresh(self, time: float) -> list[int]:
+        """The pitch classes of keys that have only just been struck."""
+        return [pitch % 12 for struck, pitch in self._ringing.values() if struck > time - EARLY]
 
     def at(self, time: float) -> np.ndarray:
         """The chances as they stood at a recent time."""
@@ -82,9 +94,11 @@ class ChordFinder:
             self._ringing.pop((heard.source, heard.key), None)
         elif heard.kind == "chroma":
             chroma = np.array(heard.chroma)
-            self._pass(heard.time, pulse)
+            self._pass(heard.time - CHROMA_LAG, pulse)
             self._usual += 0.1 * chroma**2
-            self._weigh(CHROMA * (TONES @ chroma) + CHROMA_BASS * (UNDER @ heard.bass))
+            self._hear_voices(np.sort(chroma)[-3] > 0.25 * chroma.max(), TEXTURE_RATE / 4)
+            nats = CHROMA * (TONES @ chroma) + CHROMA_BASS * (UNDER @ heard.bass)
+            self._weigh(LONE_CHROMA * (TONES @ chroma) if self.lone else nats)
         elif is_struck(heard) and heard.pitch is not None and heard.key is not None:
             self._strike(heard, round(heard.pitch), heard.key, pulse)
 
@@ -105,9 +119,11 @@ class ChordFinder:
         gap = min(max(heard.time - self.heard_at, 0), KEY_SECONDS)
         self._pass(heard.time, pulse)
         self._top, self._floor = self._top - TOP_FALL * gap, self._floor + FLOOR_RISE * gap
-        is_bass = pitch <= min(self._floor, BASS_BELOW)
+        self._hear_voices(len(self._ringing) >= 2 or heard.time < self._struck_at + SETTLING, TEXTURE_RATE)
+        is_bass = pitch <= min(self._floor, LONE_BASS_BELOW if self.lone else BASS_BELOW)
         is_melody = not is_bass and pitch >= self._top
-        nats = BASS * UNDER[:, pitch % 12] if is_bass else (MELODY if is_melody else INNER) * TONES[:, pitch % 12]
+        weight = LONE if self.lone else MELODY if is_melody else INNER
+        nats = BASS * UNDER[:, pitch % 12] if is_bass else weight * TONES[:, pitch % 12]
         if heard.time > self._struck_at + SETTLING:
             self._struck_at, self._together = heard.time, []
             for struck, held in self._ringing.values():
@@ -119,6 +135,9 @@ class ChordFinder:
         self._ringing[heard.source, key] = heard.time, pitch
         self._usual[pitch % 12] += 1
         self._weigh(nats)
+
+    def _hear_voices(self, several: bool, rate: float) -> None:
+        self._several += rate * (several - self._several)
 
     def _pass(self, time: float, pulse: Pulse | None) -> None:
         """Since the last that was heard, the chord may have changed."""

@@ -21,16 +21,17 @@ class Playing:
         return self.chords.chord.name if self.chords.chord else None
 
     def hear(self, heard: Heard, *, learning: bool) -> list[events.Event]:
-        """Takes all that the ears report, and returns a cycle if it is new and the agents can learn it."""
+        """Takes all that the ears report, and returns what is news. A cycle is none unless the agents can learn it."""
+        news = self.news(heard.known_at)
         self.follower.hear(heard)
         if heard.kind == "onset" and heard.key is not None:
             self._keys.append(heard)
         self.chords.hear(heard, self.follower.pulse(heard.time))
         cycle = self.follower.cycle
         if heard.kind != "call" or not learning or cycle is None or (self._named and self._named.is_like(cycle)):
-            return []
+            return news
         self._named = cycle
-        return [events.Cycle(heard.known_at, heard.known_at, heard.member, cycle.pattern)]
+        return [*news, events.Cycle(heard.known_at, heard.known_at, heard.member, cycle.pattern)]
 
     def with_call(self, time: float) -> list[Heard]:
         """The other keys and drums of the recent call at this time, which itself gives only the first."""
