@@ -9,9 +9,9 @@ SIZE = 2048  # 170 ms, which parts the semitones down to the bass clef
 EVERY = hops(0.053)
 KEYS = np.arange(31, 96)  # MIDI numbers
 OVERTONES = {19: 0.35, 28: 0.2}  # semitones above a note, and the share of its strength that is its own there
-FAINT = 0.02  # of the strongest peak; anything less is the room
-LOUDNESS = 0.6  # the power of a peak's height that counts
-TREBLE = np.interp(KEYS, (60, 84), (1, 0.3))  # high notes are mostly melody and overtones
+FAINT = 0.012  # of the strongest peak; anything less is the room
+LOUDNESS = 0.5  # the power of a peak's height that counts
+TREBLE = np.interp(KEYS, (57, 80), (1, 0.2))  # high notes are mostly melody and overtones
 BASS_BELOW, BASS_PEAK = 58, 0.3  # the bass is the lowest peak under this pitch with this share of the strongest
 
 Weights = tuple[float, ...]
