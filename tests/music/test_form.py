@@ -1,5 +1,6 @@
 import random
 import tomllib
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def test_any_form_keeps_its_bars_metres_and_tempos_and_ends_in_its_last_bar(seed
     assert np.diff(lines) == pytest.approx(lengths, abs=1e-4)
     firsts = np.cumsum([0, *(each["bars"] for each in sections)])
     assert starts(played) == [(each["name"], first) for each, first in zip(sections, firsts, strict=False)]
-    assert list(played.of("metre")[-1]["groups"]) == sections[-1]["bar"]
+    assert [each["groups"] for each in played.of("metre")] == [bar for bar, _ in groupby(s["bar"] for s in sections)]
     assert lines[-1] - 1.5 < played.times()[-1] < lines[-1]
     ending = played.band.conductor.form.ending
     assert lines[-1] + 2.9 < ending.end == pytest.approx(expected_seconds(played.band.preset), abs=0.1)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:  # the supervisor starts sooner without it
     from ttaudio.engine import Engine
 
 LONGEST_LINE = 2_000_000  # a revision holds a whole preset
-Cue = Command
 
 
 def follow(engine: "Engine", cues: list[Command]) -> list[Message]:

@@ -44,8 +44,9 @@ class Conductor:
         self.written: dict[str, Written] = {}
         self.trims: dict[str, float] = {}  # dB by which the performer has moved each choir
         self.at_next_bar: Callable[[], None] | None = None
-        self._announced: tuple[int, ...] = ()  # the metre
-        self._engaged = self._held = False  # as at the last beat
+        self._written_metre = clock.groups  # the last that was set; a person may have brought another
+        self._announced: tuple[int, ...] | None = None  # the first metre, until its bar begins
+        self._engaged = self._followed = False  # as at the last beat
 
     @property
     def groups(self) -> tuple[int, ...]:
@@ -114,7 +115,7 @@ class Conductor:
 
     def set_speed(self, now: float, *, held: bool) -> None:
         """Before a beat is announced. `held`: the clock is following a person."""
-        clock, form, self._held = self._clock, self.form, held or self._clock.synced(now)
+        clock, form, self._followed = self._clock, self.form, held
         if clock.place == clock.bar - 1:
             self._between_bars(now)
             coming = form.coming(now, paused=self._resting(clock.beat + 1), engaged=self._engaged)
@@ -151,13 +152,14 @@ class Conductor:
             self._forget_turns()
             if form.section.name:
                 self._events.append(Section(time, now, form.section.name))
-        if self.groups != self._announced:
-            self._announced = self.groups
-            self._events.append(Metre(time, now, self.groups))
-        if self.groups != clock.groups:
+        if self.groups != self._written_metre and not self._followed:
+            if self.groups != (self._announced or clock.groups):
+                self._events.append(Metre(time, now, self.groups))
+            self._written_metre = self.groups
             clock.set_metre(self.groups)
             if self.first_beat > clock.beat:
                 self.first_beat = clock.beat + clock.bar
+        self._announced = None
         if not resting:
             self.tonality.next_bar()
 
@@ -191,7 +193,7 @@ class Conductor:
 
     def _retime(self, section: int) -> None:
         tempo, clock = self._tempo_of(section), self._clock
-        if tempo != self.written_tempo and not self._held:
+        if tempo != self.written_tempo and not (self._followed or clock.synced(clock.time)):
             clock.tempo = within("tempo", tempo * (clock.tempo / self.written_tempo))
         self.written_tempo = tempo
 

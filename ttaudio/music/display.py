@@ -27,6 +27,7 @@ def displayed(band: "Band") -> dict[str, Any]:
             "home": tonality.middle,
             "steps": [*tonality.scale.steps, tonality.scale.period],
         },
+        "chord": band.playing.chord_name if band.people.present else None,
         "order": round(band.order, 3),
         "learning": band.learning,
         "choirs": {choir.name: len(choir.singers) for choir in band.choirs},
