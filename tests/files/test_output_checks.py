@@ -44,9 +44,17 @@ def test_an_output_replaces_only_its_own_kind_whatever_the_name(tmp_path):
                 refuse_misnamed({output: [path]})
 
 
-@pytest.mark.parametrize(("output", "text"), [(".csv", "date,visits,turns"), (".jsonl", '{"type": "module"}')])
-def test_a_file_that_is_not_ours_is_never_replaced(tmp_path, output, text):
-    (path := tmp_path / "mine").write_text(text)
+@pytest.mark.parametrize(
+    ("output", "name", "text"),
+    [
+        (".csv", "counts.csv", "date,visits,turns"),
+        (".jsonl", "package.json", '{"type": "module"}'),
+        (".json", "package.json", '{"type": "module"}'),
+        (".json", "notes", "Ring the front desk"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_never_replaced(tmp_path, output, name, text):
+    (path := tmp_path / name).write_text(text)
     with pytest.raises(UserError, match="another kind of file"):
         refuse_misnamed({output: path})
 

@@ -81,4 +81,4 @@ def test_a_take_begun_midway_keeps_the_settings_the_memory_and_the_moves(tmp_pat
         assert abs(again["time"] - played["time"]) < 1e-5
     assert {beat["tempo"] for beat in read_events(tmp_path / "again.jsonl", "beat")} == {200}
     assert {call["number"] for call in read_events(tmp_path / "again.jsonl", "call", human=False)} <= {1, 3}
-    assert "bells-1" in read_memory(tmp_path / "take.memory.json")["agents"]
+    assert "bells-1" in read_memory(tmp_path / "take.memory.json")["pieces"]["piece"]["agents"]

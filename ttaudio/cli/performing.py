@@ -41,8 +41,7 @@ async def _perform(plan: Plan, page: dict[str, Any]) -> None:
         await asyncio.sleep(0.02)
         from ttaudio.stage.server import serve
 
-        given = {option: value for option, value in page.items() if value is not None and value is not False}
-        address = await stack.enter_async_context(serve(performance, **given))
+        address = await stack.enter_async_context(serve(performance, **page))
         print(f"The page is at {address}", flush=True)
         if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             from ttaudio.cli.terminal import Terminal

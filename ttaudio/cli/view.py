@@ -97,7 +97,7 @@ class View:
         if not status["sounding"]:
             why = "paused" if state["controls"].get("pause") else "silent" if status["playing"] else "starting"
             title.append(f"  {why if status['open'] else 'closed'}", "bold yellow")
-        if take := status["recording"]:
+        if state["controls"]["record"] and (take := status["recording"]):
             clock = "{}:{:02}".format(*divmod(int(take["seconds"]), 60))
             title.append(f"  ● recording {clock}" if take["writing"] else "  ○ not recording", CLASH)
         return title.append(self._address.rjust(width - 2 - len(title)), FAINT)

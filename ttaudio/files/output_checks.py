@@ -1,5 +1,6 @@
 """Files that a command must not or cannot write, refused before any work is done."""
 
+import json
 import os
 import re
 import tempfile
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ttaudio.errors import UserError
+from ttaudio.files.memory import MAX_BYTES
+from ttaudio.files.memory_copies import spare_of
 from ttaudio.files.recording import is_recording
 from ttaudio.paths import refuse_overlap, unwritable
 
@@ -81,10 +84,21 @@ def _refuse_other_content(path: Path, kind: Kind) -> None:
     except OSError as error:
         raise unwritable(path, error) from error
     found = next((other for other in KINDS if re.match(other.beginning, head)), None)
-    # What is unknown may be a damaged memory, and `read_memory` lets nothing replace that.
-    if head.strip(b"\0") and found != kind and (found or kind != MEMORY):
+    if head.strip(b"\0") and found != kind and (found or kind != MEMORY or not _may_be_a_damaged_memory(path)):
         what = found.name if found else "another kind of file"
         raise UserError(f"{path} would overwrite {what} with {kind.name}. Choose another name, or move it away.")
+
+
+def _may_be_a_damaged_memory(path: Path) -> bool:
+    """One that is gets set aside or refused when it is read. Whole JSON of another shape is someone else's."""
+    if spare_of(path).exists():
+        return True
+    try:
+        with path.open("rb") as file:
+            json.loads(file.read(MAX_BYTES))
+    except (ValueError, RecursionError):
+        return path.suffix.lower() == ".json"
+    return False
 
 
 def refuse_unless_png(plot: Path | None) -> None:

@@ -263,15 +263,13 @@ class Engines:
     def _opening(self, time: float) -> Opening:
         """A take that begins after its engine did has the engine's standing and memory, but not the rest of it."""
         opening = Opening(self.piece.source, self._job.preset, self._conditions, self._job.memory, self._job.cues)
-        if not time:
+        if not (time and "tempo" in self.state["controls"]):
             return opening
         duration = self._conditions.duration
-        controls = self.state["controls"]
-        drifted: list[Command] = [("control", name, controls[name]) for name in ("tempo", "key") if name in controls]
         return replace(
             opening,
             preset=self.piece.preset,
             conditions=self._conditions.model_copy(update={"duration": duration and duration - time}),
             memory=self._archive.memory,
-            cues=[*self._commands(), *drifted],
+            cues=[*self._commands(), ("control", "tempo", self.state["controls"]["tempo"])],
         )
