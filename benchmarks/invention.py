@@ -32,7 +32,13 @@ def continued(played, rng):
 def ours(played, seed):
     for reply in replies(played, answered(played, seed=seed)):
         times = [call["time"] for call in reply]
-        yield list(zip((round(call["pitch"]) for call in reply), np.round(np.diff(times, append=times[-1:]) / STEP), strict=True))
+        yield list(
+            zip(
+                (round(call["pitch"]) for call in reply),
+                np.round(np.diff(times, append=times[-1:]) / STEP),
+                strict=True,
+            )
+        )
 
 
 def runs(keys, length):

@@ -1,6 +1,7 @@
 """Takes people away from one learner at a time. Each scene gives the figure that the learner's question predicts."""
 
 from contextlib import nullcontext
+from itertools import pairwise
 from unittest.mock import patch
 
 import numpy as np
@@ -34,7 +35,7 @@ def duet(played, *settings, seed=1, **options):
 def in_rests(played, piece):
     """The times of the answering calls in the rest after each phrase but the last."""
     times = piece.times(choir="answer")
-    return [times[(times > a[-1][1]) & (times < b[0][0])] for a, b in zip(played, played[1:], strict=False)]
+    return [times[(times > a[-1][1]) & (times < b[0][0])] for a, b in pairwise(played)]
 
 
 def two_people(rng, rounds):

@@ -32,7 +32,10 @@ def test_without_learning_they_treat_everybody_as_a_stranger():
 def test_someone_who_stops_taking_their_turn_is_waited_for_less():
     rng = np.random.default_rng(0)
     played = spoken(rng, [*two_people(rng, 6), *[(6, 45, 4)] * 5])
-    waits = [calls[0] - phrase[-1][1] for calls, phrase in zip(in_rests(played, duet(played))[12:], played[12:], strict=False)]
+    waits = [
+        calls[0] - phrase[-1][1]
+        for calls, phrase in zip(in_rests(played, duet(played))[12:], played[12:], strict=False)
+    ]
     assert waits[0] > 1.4 > 0.5 > waits[-1]
 
 

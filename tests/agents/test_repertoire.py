@@ -48,10 +48,16 @@ def test_a_visitor_hears_their_tune_within_seconds_sung_as_a_hocket():
 
 
 def test_a_tune_spreads_to_agents_who_never_heard_the_visitor():
-    piece = Rehearsal(PIECE).play(300, [(1, 1.2, 62), *HUMMED])
+    piece = Rehearsal(PIECE, "choirs.near.stray=0", "choirs.shy.stray=0").play(200, [(1, 1.2, 62), *HUMMED])
     passed_on = quotations(piece.calls(40, choir="shy"))
     assert passed_on[0]["origin"] == "human-1"
     assert passed_on[0]["via"].startswith("near-")
+
+
+def test_a_tune_changes_as_it_goes_round_but_stays_itself():
+    agents = Rehearsal(PIECE, "choirs.near.stray=0.3").play(1500, HUMMED).band.choirs[0].agents
+    changes = [np.sum(abs(agent.repertoire.tunes[0].figure.shape - np.diff(TUNE)) > 1) for agent in agents]
+    assert 0 < max(changes) <= 2
 
 
 def test_a_tune_outlives_a_restart_until_it_is_forgotten():
@@ -104,5 +110,8 @@ def test_left_alone_figures_arise_spread_and_die():
     calls = [call for call in Rehearsal(PIECE).play(400).calls(choir="near") if "origin" in call]
     assert len({call["member"] for call in calls}) == len({call["origin"] for call in calls}) == 5
     assert any(call["via"] != call["origin"] for call in calls)
-    early, late = ({tuple(call["pitch"] for call in part[i : i + 5]) for i in range(len(part))} for part in (calls[:80], calls[-80:]))
+    early, late = (
+        {tuple(call["pitch"] for call in part[i : i + 5]) for i in range(len(part))}
+        for part in (calls[:80], calls[-80:])
+    )
     assert len(early & late) < len(early) / 4

@@ -13,7 +13,10 @@ TUNE = 61, 63, 65, 68, 66, 65, 63, 61
 
 
 def sung(*tunes, velocity=90):
-    return [[(2 + 7 * k + 0.3 * i, 2.28 + 7 * k + 0.3 * i, key, velocity) for i, key in enumerate(tune)] for k, tune in enumerate(tunes)]
+    return [
+        [(2 + 7 * k + 0.3 * i, 2.28 + 7 * k + 0.3 * i, key, velocity) for i, key in enumerate(tune)]
+        for k, tune in enumerate(tunes)
+    ]
 
 
 def replies(played, *settings):
@@ -58,7 +61,11 @@ def test_a_misheard_blip_does_not_move_the_reply():
 
 
 @settings(max_examples=10)
-@given(st.lists(st.lists(st.integers(21, 108), min_size=1, max_size=10), min_size=1, max_size=3), st.integers(40, 80), st.integers(4, 24))
+@given(
+    st.lists(st.lists(st.integers(21, 108), min_size=1, max_size=10), min_size=1, max_size=3),
+    st.integers(40, 80),
+    st.integers(4, 24),
+)
 def test_whatever_is_played_each_reply_stays_in_the_register(tunes, low, width):
     for reply in replies(sung(*tunes), f"choirs.answer.pitches=[{low}, {low + width}]"):
         assert len(reply) >= 3

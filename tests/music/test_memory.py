@@ -48,5 +48,7 @@ def test_the_room_that_a_person_leaves_is_remembered():
 
 
 def test_the_band_decides_without_pyo():
-    code = "import sys, tests.rehearsal as t; assert t.Rehearsal('duet').play(5).calls(); assert 'pyo' not in sys.modules"
+    code = (
+        "import sys, tests.rehearsal as t; assert t.Rehearsal('duet').play(5).calls(); assert 'pyo' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)

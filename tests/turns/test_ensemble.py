@@ -119,7 +119,9 @@ def test_whatever_it_hears_its_weights_stay_bounded_and_its_memory_returns(steps
     twin = EnsembleLearner("me", Random(1))
     twin.recall(learner.memory())
     assert (twin.weights, twin.crowd) == (learner.weights, learner.crowd)
-    assert list(twin.presence(0)) == [name for name in learner.presence(0) if name not in learner.memory()["roster"]["punctual"]]
+    assert list(twin.presence(0)) == [
+        name for name in learner.presence(0) if name not in learner.memory()["roster"]["punctual"]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dataclasses import replace
-from tests.phrases import note, SHAPES, loosely, phrase
+from tests.phrases import SHAPES, loosely, note, phrase
 from ttaudio.turns.gestures import MAX_GESTURES, Gestures, features
 
 

@@ -33,19 +33,20 @@ class Agent:
 
     def hear(self, heard: Step | Call | Note | Release | Figure, moment: Moment, pace: float) -> None:
         """Whoever made the sound. A step teaches turns, a call or note the forecast, and a figure the repertoire."""
-        match heard:
-            case Step():
-                self.turns.hear(heard, pace)
-            case Figure():
-                if pace:
-                    self.repertoire.hear(heard, moment.settings.stray)
-            case _:
-                for forecast in self._listening:
-                    forecast.hear(heard, moment)
+        if isinstance(heard, Step):
+            self.turns.hear(heard, pace)
+        elif not isinstance(heard, Figure):
+            for forecast in self._listening:
+                forecast.hear(heard, moment)
+        elif pace:
+            self.repertoire.hear(heard, moment.settings.stray)
 
     def decide(self, step: int, moment: Moment, heedless: bool) -> bool:
         """`heedless`: people's sound has become background."""
-        outlook = self.outlook = FIT if self.forecast is None or heedless else self.forecast.outlook(moment)
+        if self.forecast is None or heedless:
+            self.outlook = FIT
+            return self.turns.decide(step)
+        outlook = self.outlook = self.forecast.outlook(moment)
         if outlook.place is not None and outlook.cycle != self._cycle:
             self._cycle = outlook.cycle
             self.turns.claims.drop()

@@ -31,6 +31,15 @@ class Kept:
     figure: Figure
     fondness: float
     via: str  # who it was last heard from
+    first: Figure  # as it was learned
+
+    def is_still(self, variant: Figure) -> bool:
+        """A person's tune may change a little, but not by one small change after another until nothing is left."""
+        if self.first.kind != "person":
+            return True
+        shapes = self.first.shape, variant.shape
+        changed = sum(abs(a - b) > 1 for a, b in zip(*shapes, strict=False))
+        return len(shapes[0]) == len(shapes[1]) and changed <= max(2, len(shapes[0]) // 4)
 
     def appeal(self, now: float) -> float:
         age, kind = max(now - self.figure.born, 0.0), self.figure.kind
@@ -74,7 +83,7 @@ class Index:
 class Repertoire:
     def __init__(self, rng: Random, given: Iterable[Figure] = ()) -> None:
         self._rng = rng
-        self._given = {figure.key: Kept(figure, FIRST_FONDNESS["given"], figure.via) for figure in given}
+        self._given = {figure.key: Kept(figure, FIRST_FONDNESS["given"], figure.via, figure) for figure in given}
         self._recent: dict[str, Kept] = {}
         self._lasting: dict[str, Kept] = {}
         self._agents_own: dict[str, Kept] = {}
@@ -102,10 +111,10 @@ class Repertoire:
         if known is None:
             self.keep(figure, FIRST_FONDNESS[figure.kind], figure.via)
         elif figure.via == figure.origin and figure.kind == "person":
-            known.figure = figure
+            known.figure = known.first = figure
         else:
             known.fondness, known.via = min(known.fondness + GROWING_FOND, FONDEST), figure.via
-            if self._rng.random() < stray * TAKEN_UP[figure.kind]:
+            if self._rng.random() < stray * TAKEN_UP[figure.kind] and known.is_still(figure):
                 known.figure = figure
             if figure.key in self._agents_own:
                 self._agents_own[figure.key] = self._agents_own.pop(figure.key)
@@ -114,12 +123,12 @@ class Repertoire:
     def keep(self, figure: Figure, fondness: float, via: str) -> None:
         self._index = None
         if figure.kind != "person":
-            self._agents_own[figure.key] = Kept(figure, fondness, via)
+            self._agents_own[figure.key] = Kept(figure, fondness, via, figure)
             if len(self._agents_own) > AGENTS_OWN:
                 del self._agents_own[next(iter(self._agents_own))]
         elif len(figure.notes) >= LEAST_NOTES - 1:
             self._renew()
-            self._recent[figure.key] = Kept(figure, fondness, via)
+            self._recent[figure.key] = Kept(figure, fondness, via, figure)
             if len(self._recent) > RECENT:
                 key = next(iter(self._recent))
                 self._lasting[key] = self._recent.pop(key)

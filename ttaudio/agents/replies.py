@@ -107,7 +107,9 @@ def next_in_reply(person: Person, until: float, moment: Moment, repertoire: Repe
         note, figure, last = WAYS[way](Reply(phrase, run, ladder, repertoire, rng))
     seconds = min(note.seconds, LONGEST_CALL, left / max(LEAST_CALLS - len(run), 1))
     home = way == "answer" and ladder is not None and ladder.is_home(note.pitch)
-    last = len(run) >= LEAST_CALLS - 1 and (last or left < seconds + SHORTEST_CLOSE * (2 if home and len(run) > 4 else 1))
+    last = len(run) >= LEAST_CALLS - 1 and (
+        last or left < seconds + SHORTEST_CLOSE * (2 if home and len(run) > 4 else 1)
+    )
     steps = ceil(left / moment.step + 0.5) if last else _steps(seconds, way == "answer", moment, rng)
     pitch = None
     if ladder:

@@ -84,7 +84,10 @@ class Memory:
                 for label, fondness, via in learned.get("tunes", ()):
                     agent.repertoire.keep(tunes[label], float(fondness), str(via))
         labels = {tune[0] for learned in others.values() for tune in learned.get("tunes", ())}
-        self._pieces[self._band.preset.name] = {"agents": others, "tunes": {each: own["tunes"][each] for each in labels}}
+        self._pieces[self._band.preset.name] = {
+            "agents": others,
+            "tunes": {each: own["tunes"][each] for each in labels},
+        }
 
     def forget_tunes(self) -> None:
         """In every piece, since whoever asks means all that people have sung here."""

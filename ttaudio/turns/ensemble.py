@@ -48,26 +48,28 @@ class EnsembleLearner(Learner):
         return self.weights[self.situation] - self.crowd + UNEASE * max(0, self._silences - EASY_SILENCES)
 
     def hear(self, step: int, outcome: Outcome, pace: float) -> None:
-        if outcome.human and outcome.who:
-            self.roster.note_person(outcome.who)
+        called, sounds, who, human = outcome
+        if human and who:
+            self.roster.note_person(who)
             self._waited = 0
             return
-        if pace:
+        # In a settled choir most agents are early, and sure already of what another's solo would teach them.
+        if pace and (sounds != 1 or called or self.roster.due or self.weights[EARLY] > -BOUND):
             self._learn(outcome, pace)
-        self._silences = 0 if outcome.sounds else min(self._silences + 1, CONTEST_SILENCES)
-        if outcome.sounds > 1:
-            self.crowd = min(CROWD_BOUND, self.crowd + CROWD_RISE)
-            self._rival = outcome.called or self.situation in (DUE, CONTENDING)
-            self._contest, self._clashed = CONTEST_SILENCES, True
-        elif outcome.sounds:
+        self._silences = 0 if sounds else min(self._silences + 1, CONTEST_SILENCES)
+        if sounds == 1:
             # The first solo after a clash leaves at least one rival still waiting.
             self._contest = CONTEST_SILENCES if self._clashed else 0
-            self._rival &= not outcome.called
+            self._rival &= not called
             self._clashed, self._waited = False, 0
-            if outcome.who is None:
+            if who is None:
                 self.roster.pass_over(silent=False)
             else:
-                self.roster.note(outcome.who)
+                self.roster.note(who)
+        elif sounds:
+            self.crowd = min(CROWD_BOUND, self.crowd + CROWD_RISE)
+            self._rival = called or self.situation in (DUE, CONTENDING)
+            self._contest, self._clashed = CONTEST_SILENCES, True
         else:
             self._hear_silence()
 

@@ -6,6 +6,7 @@ from typing import Any
 MISSES_TO_FORGET = 3
 ROUNDS_TO_WAIT = 2.5
 HALF_LIFE_ROUNDS = 1.5
+MOST_PEOPLE = 8  # with places; or a slow choir would never get through a stream of visitors
 HABIT_RATE = 0.4
 
 
@@ -32,11 +33,12 @@ class Roster:
 
     def note(self, member: str) -> None:
         # If the others have gone round without those I am waiting for, no silence will ever tell me they are gone.
-        while self.next not in (member, self._me) and self._rounds_since(self.next) > ROUNDS_TO_WAIT:
+        while self.next != member and not self.due and self._rounds_since(self.next) > ROUNDS_TO_WAIT:
             self._drop(self.next)
         self._turn, self._idle = self._turn + 1, 0
         self._heard[member] = self._turn
-        self._misses.pop(member, None)
+        if self._misses:
+            self._misses.pop(member, None)
         self._heard.move_to_end(member)
         self._reordered()
         if member == self._me:
@@ -49,7 +51,9 @@ class Roster:
         if next(reversed(self._heard)) == person:
             self._heard[person] = self._turn  # still the same turn
             return
-        self._punctual.setdefault(person, 1.0)
+        self._punctual[person] = self._punctual.pop(person, 1.0)
+        if len(self._punctual) > MOST_PEOPLE:
+            self._drop(next(iter(self._punctual)))
         if self.next == person:
             self._punctual[person] += HABIT_RATE * (1 - self._punctual[person])
         self.note(person)
