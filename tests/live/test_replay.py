@@ -32,7 +32,7 @@ def sings_on(show, calls=4):
 def memory(tmp_path):
     """Of three agents that learned in another way than a rehearsal would have had them."""
     (tmp_path / "earlier.toml").write_text(PIECE.replace("true", "false"))
-    with Rendition(load_preset(tmp_path / "earlier.toml"), Setup(duration=10)) as earlier:
+    with Rendition(load_preset(tmp_path / "earlier.toml").placed(name="piece"), Setup(duration=10)) as earlier:
         list(earlier)
         write_memory(tmp_path / "memory.json", earlier.engine.memory())
 

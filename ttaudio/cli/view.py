@@ -1,6 +1,7 @@
 """The live view: a lane for each member, in which turn-taking shows as a weave."""
 
 import colorsys
+import textwrap
 import time
 from collections import deque
 from typing import Any
@@ -14,6 +15,7 @@ from ttaudio.settings.tuning import KEYS, note_name
 
 COLUMN = 1 / 8  # seconds
 LABEL = 23
+KEY_WIDTH = 5
 FAINT, PERSON, CLASH, GOOD = "grey42", "bold bright_white", "#ff6b5e", "#7fd6a4"
 NOTICE = 8  # seconds on show
 HINT = "space pause   - + volume   [ ] tempo   n next   r record   ? all keys   q quit"
@@ -180,9 +182,17 @@ class View:
 
     def _help(self, width: int, rows: int) -> list[Text]:
         entries = [(_keys(control), control.about) for control in CONTROLS.values() if control.keys]
-        cells = [Text.assemble((f"{keys:>5}  ", "bold"), about) for keys, about in (*entries, *OTHER_KEYS)]
-        columns = -(-len(cells) // rows)
+        entries += OTHER_KEYS
+        columns = -(-len(entries) // rows)
+        room = max((width - 2) // columns, 1)
+        wrapped = [
+            ("" if number else keys, line)
+            for keys, about in entries
+            for number, line in enumerate(textwrap.wrap(about, max(room - KEY_WIDTH - 3, 1)))
+        ]
+        fitting = wrapped if len(wrapped) <= rows * columns else entries
+        cells = [Text.assemble((f"{keys:>{KEY_WIDTH}}  ", "bold"), about) for keys, about in fitting]
         for cell in cells:
-            cell.truncate(max((width - 2) // columns, 1), overflow="ellipsis", pad=True)
+            cell.truncate(room, overflow="ellipsis", pad=True)
         height = -(-len(cells) // columns)
         return [Text().join(cells[row::height]) for row in range(height)]

@@ -61,7 +61,7 @@ class Archive:
         if self._lines:
             self.disk.write("the events", self._append, self._lines)
             self._lines = []
-        if self.levels != self._saved_levels:
+        if self.levels != self._saved_levels or "the levels" in self.disk.failing:
             self._saved_levels = dict(self.levels)
             self.disk.write("the levels", write_levels, self._plan.state / LEVELS, self._plan.venue, self._saved_levels)
         self._report("counts", self.counts.problem)

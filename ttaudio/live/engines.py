@@ -259,6 +259,8 @@ class Engines:
             if not self._lives and not plan.unattended:
                 raise UserError(f"The engine could not start. Try another --device; the log is in {plan.state}.")
             self.fade_in = QUICK_FADE
+            if "restarts" in self._health.problems and not outcome.hung:
+                self.carried.standing = None  # it may be what they keep crashing on
 
     def _opening(self, time: float) -> Opening:
         """A take that begins after its engine did has the engine's standing and memory, but not the rest of it."""
