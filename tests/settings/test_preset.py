@@ -18,6 +18,8 @@ def load(tmp_path, text, encoding="utf-8"):
         ("clock", "tempo = 9000"),
         ("clock", "tempo = nan"),
         ("clock", 'follow = "perhaps"'),
+        ("clock", 'bar = "7/8"'),
+        ("form", "ritardando = 2"),
         ("harmony", 'key = "H"'),
         ("harmony", 'scale = "bluish"'),
         ("harmony", "chords = [1, 0]"),
@@ -56,6 +58,12 @@ def test_a_mistake_names_the_file_the_key_and_a_value_that_works(tmp_path, table
 def test_other_mistakes_are_explained(tmp_path, text, said):
     with pytest.raises(UserError, match=re.escape(said)):
         load(tmp_path, text)
+
+
+def test_a_list_of_wrong_values_is_not_also_called_empty(tmp_path):
+    with pytest.raises(UserError) as refusal:
+        load(tmp_path, 'version = 1\nharmony.chords = ["IV"]')
+    assert len(str(refusal.value).splitlines()) == 1
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):

@@ -90,7 +90,10 @@ def validate(schema: type[T], data: dict[str, Any], origin: object) -> T:
         if len(strangers) > MOST_MISTAKES:
             kind = schema.__name__.lower()
             raise UserError(f"{origin} is not a {kind}: one has no {strangers[0]!r}. Name another file.") from failure
-        mistakes = dict.fromkeys(_explain(schema, error) for error in failure.errors()[:MOST_MISTAKES])
+        errors = failure.errors()
+        holders = {error["loc"][:-1] for error in errors}  # pydantic calls a list too short once its values are refused
+        errors = [error for error in errors if error["type"] != "too_short" or error["loc"] not in holders]
+        mistakes = dict.fromkeys(_explain(schema, error) for error in errors[:MOST_MISTAKES])
         raise UserError("\n".join(f"{origin}: {mistake}" for mistake in mistakes)) from failure
 
 
