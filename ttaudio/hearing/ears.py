@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ttaudio.events import Call, Event, Note, Record, Release
+from ttaudio.events import Call, Event, Note, Release
 from ttaudio.hearing.heard import Heard, Message, Source
 from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
 from ttaudio.hearing.named import NamedPeople
@@ -148,8 +148,3 @@ def event_of(heard: Heard) -> Event | None:
         chord = heard.pitches if len(heard.pitches) > 1 else None
         return Note(time, known_at, member, heard.pitch, heard.duration, heard.strength, chord)
     return Release(time, known_at, member) if heard.kind == "release" and member else None
-
-
-def heard_event(heard: Heard) -> Record | None:
-    event = event_of(heard)
-    return event.record() if event else None

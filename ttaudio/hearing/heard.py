@@ -48,5 +48,6 @@ class Heard:
     pitches: tuple[float, ...] = ()  # all of a note's, lowest first: one, or a chord's, or none for a stroke
     visit: bool = True  # of a call or note: its member is really there, and it is no stray sound
     musical: bool = True  # of a note: it was sung or played, and is not speech or noise
+    chordal: bool = False  # of a microphone's call: other notes ring with it, so its pitch says little of who plays
     chroma: tuple[float, ...] = ()  # twelve weights, from C
     bass: tuple[float, ...] = ()  # the same for the lowest notes

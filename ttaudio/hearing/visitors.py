@@ -87,7 +87,7 @@ class Visitors:
         visitor = here[0] if here else self._arrive(call.source)
         visitor.doubts = [*visitor.doubts[-CONFIRM_CALLS:], None]
         if call.pitch is not None:
-            visitor = self._by_pitch(here or [visitor], call.pitch, silence)
+            visitor = self._by_pitch(here or [visitor], call.pitch, silence, chordal=call.chordal)
         self._visitors = [*(other for other in self._visitors if other is not visitor), visitor][-MAX_VISITORS:]
         return visitor.name
 
@@ -108,11 +108,11 @@ class Visitors:
         self._arrivals = remembered.arrivals
         self._visitors = remembered.visitors
 
-    def _by_pitch(self, here: list[_Visitor], pitch: float, silence: float) -> _Visitor:
+    def _by_pitch(self, here: list[_Visitor], pitch: float, silence: float, *, chordal: bool) -> _Visitor:
         """`here` begins with the visitor last heard."""
         current, nearest = here[0], min(here, key=lambda visitor: visitor.distance(pitch))
         on_keys = current.source.kind == "midi"
-        goes_on = silence < SAME_HANDS if on_keys else abs(pitch - current.last) <= STEP
+        goes_on = silence < SAME_HANDS if on_keys or chordal else abs(pitch - current.last) <= STEP
         if goes_on:
             visitor = current
         elif nearest.distance(pitch) <= REACH:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ttaudio.hearing.heard import Message
 from ttaudio.hearing.keys import Keys
-from ttaudio.sound.synthesizer import Synthesizer
+from ttaudio.sound.agenda import Agenda
 from ttaudio.sound.tone import Tone
 
 LONGEST = 8.0  # seconds, for a note that is never released
@@ -16,7 +16,7 @@ MEMBER = "keyboard"
 class Keyboard:
     VOICES = 8
 
-    def __init__(self, synthesizer: Synthesizer, patch: str, *, rate: int, stem: str) -> None:
+    def __init__(self, synthesizer: Agenda, patch: str, *, rate: int, stem: str) -> None:
         self._synthesizer, self._patch, self._rate, self._stem = synthesizer, patch, rate, stem
         self._keys = Keys()
         self._pitches: dict[tuple[int, int], float] = {}  # what each channel's keys sound, with their bend

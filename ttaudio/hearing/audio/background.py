@@ -1,6 +1,7 @@
 """What the room sounds like when nobody is there."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ttaudio.hearing.audio.hops import HOP, hops
 from ttaudio.hearing.audio.spectrum import BANDS, BINS, WINDOW
@@ -12,6 +13,14 @@ FIRST_LOOK = 5  # hops; whatever sounds in them was there before we listened
 FIRST_MARGIN = 4.0  # since so short a look may have caught a lull
 USUAL = 0.9  # the quantile of the peaks that a sound must beat
 SPREAD = 60.0  # how far noise may stand over its own quietest moment; more than that is somebody
+# A take may begin in a note. Its strongest partial is a narrow peak, as a drone's is, but it does not last.
+SECOND_LOOK, LAST_LOOK = hops(0.06), hops(10)
+NARROW, FALLEN = 20.0, 0.4  # its power over that of the valleys around it; and the share left when it has gone
+VALLEY_BINS, VALLEY, VALLEY_MARGIN = (
+    41,
+    0.2,
+    8.0,
+)  # the valleys are this quantile of so many bins; noise peaks over them
 _BLUR = np.array([0.25, 0.5, 0.25], np.float32)
 
 
@@ -42,6 +51,7 @@ class Background:
         self._everything = self._nobody = _Slots(self.floor, self._least)
         self._waiting: tuple[np.ndarray, np.ndarray] | None = None
         self._somebody = False
+        self._first_sound: tuple[slice, float, np.ndarray] | None = None  # its peak's bins and power, and its valleys
         self._hops = 0
 
     @property
@@ -55,6 +65,7 @@ class Background:
             self._hops = FIRST_LOOK
         if self._hops == FIRST_LOOK:
             self._begin(power)
+        self._doubt_first_sound(power)
         self._sum += power
         np.maximum(self._peak, bands, out=self._peak)
         self._somebody |= somebody
@@ -78,9 +89,26 @@ class Background:
 
     def _begin(self, power: np.ndarray) -> None:
         filled = float(np.sum(WINDOW[-FIRST_LOOK * HOP :] ** 2) / np.sum(WINDOW**2))
-        self.floor = power / filled + SILENCE
+        self._assume(power / filled, FIRST_MARGIN)
+
+    def _doubt_first_sound(self, power: np.ndarray) -> None:
+        if self._hops == SECOND_LOOK:
+            around = sliding_window_view(np.pad(power, VALLEY_BINS // 2, "reflect"), VALLEY_BINS)
+            valleys, peak = np.sort(around)[:, int(VALLEY * VALLEY_BINS)], int(power.argmax())
+            if power[peak] > NARROW * VALLEY_MARGIN * valleys[peak]:
+                self._first_sound = slice(max(0, peak - 1), peak + 2), float(power[peak]), valleys
+        elif self._first_sound:
+            bins, was, valleys = self._first_sound
+            if power[bins].max() < FALLEN * was:
+                self._assume(valleys, VALLEY_MARGIN)
+                self._first_sound, self._waiting, self._somebody = None, None, True
+            elif self._hops > LAST_LOOK:
+                self._first_sound = None
+
+    def _assume(self, floor: np.ndarray, margin: float) -> None:
+        self.floor = floor + SILENCE
         bands = BANDS @ self.floor
-        self.ceiling = FIRST_MARGIN * np.maximum(bands, np.convolve(bands, _BLUR, "same"))
+        self.ceiling = margin * np.maximum(bands, np.convolve(bands, _BLUR, "same"))
         self._everything, self._nobody = _Slots(self.floor, self.ceiling), _Slots(self.floor, self.ceiling)
 
     def _estimate(self) -> None:

@@ -1,18 +1,20 @@
 """The whole chain for one source: rumble filter, echo removal, measurements, decisions."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from math import cos, exp, inf, pi
 
 import aubio
 import numpy as np
 
+from ttaudio.hearing.audio.belief import Belief
+from ttaudio.hearing.audio.calls import Calls
+from ttaudio.hearing.audio.chords import Chords
 from ttaudio.hearing.audio.chroma import Chroma
 from ttaudio.hearing.audio.echo import Echo
 from ttaudio.hearing.audio.frames import AUDIBLE, Frame, Frames
 from ttaudio.hearing.audio.gate import Gate
 from ttaudio.hearing.audio.hops import RATE, hops
-from ttaudio.hearing.audio.notes import Notes
+from ttaudio.hearing.audio.notes import Notes, Settled
 from ttaudio.hearing.audio.patience import Patience
 from ttaudio.hearing.audio.spectrum import Spectrum
 from ttaudio.hearing.heard import Heard, Source
@@ -27,51 +29,59 @@ WAKING = hops(0.03)  # a sound card may begin with a few empty blocks
 
 class Ear:
     def __init__(self, source: Source, rate: float, *, speakers: int, patience: float) -> None:
+        self._source = source
         self._filter = _high_pass(RUMBLE)
         self._echo = Echo(speakers) if speakers else None
         self._spectrum = Spectrum(1)
-        self._frames = Frames(rate)
-        self._notes = Notes(source)
+        self._frames, self._chords, self._chroma = Frames(rate), Chords(rate), Chroma(rate)
+        self._calls = Calls(source, lambda seconds: self._chords.pitches(seconds, 0))
+        self._notes = Notes(self._chords)
+        self._belief = Belief()
         self._patience = Patience(patience)
-        self._source, self._chroma = source, Chroma(rate)
         self._weights: tuple[tuple[float, ...], tuple[float, ...]] | None = None
-        self._call: Heard | None = None
         self._sounded = -inf
         self._gate, self._awake, self._clicking = Gate(), False, 0
 
     @property
     def pitch(self) -> float | None:
-        return self._notes.note.pitch if self._notes.sounding else None
+        return self._calls.note.pitch if self._calls.sounding else None
 
     def hear(self, now: float, hop: np.ndarray, speakers: np.ndarray, sensitivity: float) -> list[Heard]:
-        notes = self._notes
+        calls, self._weights = self._calls, None
         frame = self._measure(hop, speakers, now - self._sounded < RINGING, sensitivity)
-        heard = notes.hear(now, frame)
-        if self._weights and notes.sounding:
-            chroma, bass = self._weights
-            heard.append(
-                Heard("chroma", now, now, self._source, None, notes.strength(frame.level), chroma=chroma, bass=bass)
-            )
-        self._weights = None
-        if notes.sounding:
-            self._sounded = now
-        if lasted := self._patience.outlasted(now, notes, frame.estimate.pitch):
+        heard = [each for decided in calls.hear(now, frame) for each in self._with_notes(decided, frame)]
+        if lasted := self._patience.outlasted(now, calls, frame.estimate.pitch):
             self._frames.background.absorb(lasted)
             self._sounded = -inf
-            if notes.sounding:
-                heard.append(notes.release(now, now))
-        return [each for one in heard for each in self._noted(one)]
+            if calls.sounding:
+                self._notes.end(now, now)  # what has become background was no note
+                heard.append(calls.release(now, now))
+        if calls.sounding:
+            self._sounded = now
+            heard += self._judged(self._notes.hear(now, frame, ringing=calls.ringing))
+            if self._weights:
+                (chroma, bass), strength = self._weights, calls.strength(frame.level)
+                heard.append(Heard("chroma", now, now, self._source, strength=strength, chroma=chroma, bass=bass))
+        return heard
 
     def finish(self, now: float) -> list[Heard]:
-        return [*self._noted(self._notes.release(now, now))] if self._notes.sounding else []
+        return self._with_notes(self._calls.release(now, now), Frame()) if self._calls.sounding else []
 
-    def _noted(self, heard: Heard) -> Iterator[Heard]:
-        if heard.kind in ("call", "release"):
-            if call := self._call:
-                pitches, duration = () if call.pitch is None else (call.pitch,), max(0.01, heard.time - call.time)
-                yield replace(call, kind="note", known_at=heard.known_at, duration=duration, pitches=pitches)
-            self._call = heard if heard.kind == "call" else None
-        yield heard
+    def _with_notes(self, heard: Heard, frame: Frame) -> list[Heard]:
+        if heard.kind == "call":
+            self._notes.call(heard)
+            return [self._belief.call(heard, frame)]
+        if heard.kind == "release":
+            return [*self._judged(self._notes.end(heard.time, heard.known_at)), heard]
+        return [heard]
+
+    def _judged(self, notes: list[Settled]) -> list[Heard]:
+        heard = []
+        for note, points in notes:
+            if note.pitch is not None:
+                note = replace(note, strength=self._calls.strength(max(point.frame.level for point in points)))
+            heard.append(self._belief.note(note, points))
+        return heard
 
     def _measure(self, hop: np.ndarray, speakers: np.ndarray, somebody: bool, sensitivity: float) -> Frame:
         self._gate.hear(bool(hop.any()))
@@ -83,18 +93,19 @@ class Ear:
         if self._echo:
             hop = self._echo.cancel(hop, 0 * speakers if self._gate.found else speakers)
         self._spectrum.push(hop)
+        self._chords.push(hop)
         samples, power, echo = self._spectrum.samples[0], self._spectrum.power()[0], None
         if self._echo:
             samples = self._echo.clearer(samples)
-            power, echo = self._echo.residue(power, self._notes.sounding)
+            power, echo = self._echo.residue(power, self._calls.sounding)
         fault = zeros > 0 and self._is_fault(zeros)
         self._clicking = CLICK if fault and zeros >= DROPOUT else self._clicking - 1
         if fault or self._clicking > 0:
-            self._notes.abandon()
+            self._calls.abandon()
             return Frame()
         self._awake = True
         frame = self._frames.measure(samples, power, echo, somebody=somebody, sensitivity=sensitivity)
-        if self._chroma.push(hop) and self._notes.sounding and frame.over > AUDIBLE:
+        if self._chroma.push(hop) and self._calls.sounding and frame.over > AUDIBLE:
             self._weights = self._chroma.measure(power, self._frames.background.floor, echo)
         return frame
 

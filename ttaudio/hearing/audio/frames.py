@@ -17,6 +17,8 @@ PAST_LAG = hops(0.08)  # older sound than this is an earlier note, or its reverb
 PAST_FADE = 0.96  # a hop: about as a hall fades
 RISE_LAG, RISE_SPAN = hops(0.016), hops(0.027)
 MASKING = 1e-4  # a band this far under the whole sound cannot be heard to rise
+TONAL_LAG, TONAL_MEMORY = hops(0.048), 0.25  # by then noise has changed its peaks; and the share of each hop
+PEAK_WIDTH = 3  # bins
 LOUDNESS = 0.3  # loudness grows as this power of power
 
 
@@ -26,6 +28,8 @@ class Frame(NamedTuple):
     attack: float = 0.0  # dB by which the bands have just risen
     estimate: Estimate = Estimate()
     crowded: bool = False  # the background has attacks and pitches of its own
+    tonal: float = 0.0  # near 1 if the spectrum's peaks stay put, as a chord's do, and near 0 for noise
+    prominence: float = -inf  # dB of `level` over the whole background
 
 
 class Frames:
@@ -35,6 +39,8 @@ class Frames:
         self._powers = np.zeros((PAST_LAG, BINS), np.float32)
         self._past = np.zeros(BINS, np.float32)
         self._bands = np.zeros((RISE_LAG + RISE_SPAN, len(BANDS)), np.float32)
+        self._peaks = np.zeros((TONAL_LAG, BINS - 2 * PEAK_WIDTH), np.float32)
+        self._tonal = 0.0
         self._hops = 0
 
     def measure(
@@ -54,6 +60,7 @@ class Frames:
         over = 10 * log10(float((bands / ceiling).max()) + 1e-12)
         background.hear(power, whole, somebody and over - max(0, sensitivity) > AUDIBLE)
         if over < AUDIBLE:
+            self._peaks[self._hops % TONAL_LAG] = self._tonal = 0.0
             return Frame(over)
 
         excess = np.maximum(bands - ceiling, 0)
@@ -66,4 +73,14 @@ class Frames:
         present = np.maximum(likely - NOISE_MARGIN * background.floor, 0)
         new = np.maximum(present - PAST_MARGIN * self._past, 0)
         estimate = self._pitch.estimate(samples, present, new, None if echo is None else power > echo)
-        return Frame(over, 10 * log10(total), attack, estimate, background.crowded)
+        level, prominence = 10 * log10(total), 10 * log10(total / float(ceiling.sum()))
+        return Frame(over, level, attack, estimate, background.crowded, self._tonality(present), prominence)
+
+    def _tonality(self, present: np.ndarray) -> float:
+        loudness = present**LOUDNESS
+        peaks = 2 * loudness[PEAK_WIDTH:-PEAK_WIDTH] - loudness[: -2 * PEAK_WIDTH] - loudness[2 * PEAK_WIDTH :]
+        peaks /= float(peaks @ peaks) ** 0.5 + 1e-12
+        earlier = self._peaks[self._hops % TONAL_LAG]
+        self._tonal += TONAL_MEMORY * (float(peaks @ earlier) - self._tonal)
+        earlier[:] = peaks
+        return self._tonal

@@ -1,182 +1,177 @@
-"""Decides, hop by hop, when one source begins, which calls it makes, and when it ends."""
+"""Settles one source's notes once they are over: what the agents learn from."""
 
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import replace
+from itertools import pairwise, takewhile
 from math import inf
+from statistics import fmean, median
+from typing import NamedTuple
 
+import numpy as np
+
+from ttaudio.hearing.audio.calls import NOVELTY, ONE_WAVE, RINGS, TONAL
+from ttaudio.hearing.audio.chords import Chords
+from ttaudio.hearing.audio.contour import Contour, Edge, Point
 from ttaudio.hearing.audio.frames import Frame
-from ttaudio.hearing.audio.held import HeldNote
-from ttaudio.hearing.audio.hops import HOP_SECONDS
-from ttaudio.hearing.audio.settling import Settling
-from ttaudio.hearing.heard import Heard, Source
+from ttaudio.hearing.audio.hops import HOP_SECONDS, hops
+from ttaudio.hearing.heard import Heard
 
-# Levels are in dB, times in seconds, intervals in semitones, and evidence in votes summed over hops.
-STANDS_OUT = 9.0  # over the background, to begin
-STANDS_OUT_OF_CROWD = 19.0
-STILL_THERE = 4.0  # and to go on
-ATTACK = 2.8
-CLEARLY_VOICED = 2.0  # out of silence, such a sound has begun however softly
-RESTRIKE, RESTRIKE_GROWTH = 3.6, 0.5  # the attack and the gain in level that repeat a pitch
-SHADOW = 25.0  # so far under the last note, a sound is its breath or its damper
-ONE_ATTACK = 0.045  # rises closer together than this are one
-AFTER_CALL = 0.065  # a rise so soon after a call is the same note, still growing
-ATTACK_LASTS = 0.145
-HURRY_AFTER, HURRY = 0.105, 55.0  # the evidence needed then shrinks, by this much a second
+# Times are in seconds, intervals in semitones and levels in dB.
+HINDSIGHT, LATEST = 0.24, 0.28  # a note is settled so long after its end, and is never known later than that
+EVERY = 4  # hops between looks
+KEPT = hops(2.5)  # a longer note is judged by its end
+LAG = 0.015  # of the measurements behind the sound
+SHORTEST = 0.05
+BLIP, BLIP_LEAP, BLIP_LEVEL, BLIP_WITHIN = 0.12, 13.0, 6.0, 1.0  # a sibilant: short, far from the last note, softer
 
-STRUCK_EVIDENCE, STRUCK_TOLERANCE = 2.8, 0.2
-OVER_RINGING, LEAP = 0.62, 3.0  # the share needed of a leap while the last note rings, and takes votes from it
-LEGATO_EVIDENCE, LEGATO_TOLERANCE = 6.6, 0.13
-CROWD_EVIDENCE = 16.0  # more than a spoken syllable gives
-CORRECTING_EVIDENCE, UNFADED = 28.0, 4.0  # a pitch that is no longer new must be beyond doubt, and at full level
-RISING = 0.05  # distrust of the pitch for each dB of attack
-SMALLEST_STEP = 0.6
-VIBRATO = 0.5  # a step of this size, plus the vibrato that has been heard, needs twice the evidence
-NOVELTY, HARMONIC_NOVELTY = 0.31, 0.75
-HARMONICS = (12, 19, 24, 28)
-LEGATO_LAG = 0.02
+SCOOP, SWING, SLIDE = 0.3, 0.2, 0.12  # the longest way up into a syllable's note, down into it, and between two
+SCOOP_REACH = 4.0
+STEADY, STEADY_RANGE = 0.81, 0.3  # a mean weight that is no slide; and how far under it the longest slide is
+STRUM, ROLL = 0.09, 0.2  # among ringing strings, calls so close are one; the first of a sound may roll for longer
+STRINGS = 0.5  # a note whose spectrum stays put for this share of its length may be a chord
+AROUND = 0.1  # an edge is judged by so much sound to each side
 
-STROKE_AFTER = 0.068
-STROKE_STANDS_OUT = 10.5
-STROKE_GROWTH = 3.0  # a note that is cut off clicks too, but gets no louder
-STROKE_FALL, STROKE_FALL_PER_VOTE = 1.5, 16.0  # the more it seems to have a pitch, the further it must fall
+LEAST_WEIGHT = 0.5  # in all, for a note to have a pitch
+LATE = 0.05  # a voice takes about so long to reach its note
+STALE = 0.1  # the weight of a pitch that was there before, while several ring
+VIBRATO, VIBRATO_NOTE = 1.5, 0.4  # pitches this near the middle are averaged, and at first twice as far in a long note
 
-FADED = 14.0  # under the note's level
-SINKING, SINKING_AFTER = 8.0, 30.0  # dB a second: slower than any room while a note lasts, and like a hall after it
-REST = 8.0
-VOICED = 0.3
-HANG, SPEECH_HANG, SINGERS_WANDER = 0.06, 0.3, 0.25  # speech is full of short stops
-SETTLED = 4.0
-WANDER_MEMORY = 0.3
-
-USUAL_STRENGTH, STRENGTH_RANGE, STRENGTH_MEMORY = 0.65, 40.0, 0.1
+STROKE = 0.1  # how long a stroke's note is
+CONSONANT = 0.06  # a stroke with so much tone around it was the start of a syllable or of a chord
 
 
-@dataclass(slots=True)
-class _Attack:
-    """A sound that has begun and is not yet a call."""
-
-    time: float
-    before: float
-    size: float = 0.0
-    over: float = 0.0
-    level: float = -inf
-    support: float = 0.0
-
-    @property
-    def restrikes(self) -> bool:
-        return self.size > RESTRIKE and self.level > self.before + RESTRIKE_GROWTH
+class Settled(NamedTuple):
+    note: Heard
+    points: list[Point]
 
 
 class Notes:
-    def __init__(self, source: Source) -> None:
-        self.sounding = False
-        self.note = HeldNote()  # kept while it may still ring
-        self.rested = -inf  # when the last call came that followed a rest, even one that the room filled
-        self.wander = 0.0  # the share of the latest pitched sound that had not settled: high in speech
-        self._source = source
-        self._settling = Settling()
-        self._attack: _Attack | None = None
-        self._level = self._last_level = self._loudest = self._risen = self._called = self._alive = -inf
-        self._usual_level: float | None = None
+    """A line of single notes is cut by its `Contour`. While several ring, the line is no guide, and the calls cut."""
 
-    def hear(self, now: float, frame: Frame) -> list[Heard]:
-        self._level -= HOP_SECONDS * (SINKING if self.sounding else SINKING_AFTER)
-        if not self.sounding and frame.over < STILL_THERE:
-            self.note.pitch, self._last_level, self._settling.evidence = None, frame.level, 0.0
+    def __init__(self, chords: Chords) -> None:
+        self._chords = chords
+        self._contour: Contour | None = None
+        self._points: deque[Point] = deque(maxlen=KEPT)
+        self._calls: list[Heard] = []  # from the last one before `_settled`
+        self._strokes: list[Heard] = []
+        self._ringing = False
+        self._settled = -inf  # all before this is decided
+        self._led_in = inf  # when the next note began, if a scoop or a roll has led into it
+        self._last = -inf, 0.0, -inf  # the end, pitch and level of the last note
+        self._hops = 0
+
+    def call(self, call: Heard) -> None:
+        self._calls.append(call)
+        if call.pitch is None:
+            self._strokes.append(call)
+
+    def hear(self, now: float, frame: Frame, *, ringing: bool) -> list[Settled]:
+        """Takes each hop of a sound."""
+        self._contour, self._ringing = self._contour or Contour(), ringing
+        if point := self._contour.hear(now, frame):
+            self._points.append(point)
+        self._hops += 1
+        return [] if self._hops % EVERY else self._settle(self._edges(), now - HINDSIGHT, now)
+
+    def end(self, time: float, now: float) -> list[Settled]:
+        """The sound ended at `time`."""
+        edges = [edge for edge in self._edges() if edge.time < time]
+        notes = self._settle([*edges, Edge(time, False)], inf, now)
+        self._contour, self._calls, self._led_in, self._hops = None, [], inf, 0
+        self._points.clear()
+        return notes
+
+    def _edges(self) -> list[Edge]:
+        if not self._ringing:
+            return self._contour.edges(self._settled) if self._contour else []
+        times = [-inf, *(call.time for call in self._calls)]
+        return [Edge(time + LAG, True) for before, time in pairwise(times) if time - before > STRUM]
+
+    def _settle(self, edges: list[Edge], until: float, now: float) -> list[Settled]:
+        notes = []
+        for edge, following in pairwise(edge for edge in edges if not self._goes_on(edge, until, now)):
+            if not self._settled < following.time <= until:
+                continue
+            start = max(edge.time, self._settled)
+            if not edge.sounds:
+                self._settled = following.time
+            elif not following.sounds or following.time > start + SHORTEST:
+                self._settled = max(following.time, now - LATEST + LAG)
+                notes += self._note(edge._replace(time=start), following._replace(time=self._settled), now)
+        while len(self._calls) > 1 and self._calls[1].time < self._settled - STRUM:
+            del self._calls[0]
+        while self._strokes and self._strokes[0].time < until:
+            notes += self._stroke(self._strokes.pop(0), now)
+        return notes
+
+    def _between(self, start: float, end: float) -> list[Point]:
+        recent = takewhile(lambda point: point.time >= start, reversed(self._points))
+        return [point for point in recent if point.time < end][::-1]
+
+    def _goes_on(self, edge: Edge, until: float, now: float) -> bool:
+        """The edge is found too late to use, or came only because another string of a chord is now the loudest."""
+        if not (edge.sounds and edge.before and edge.before.sounds and self._settled < edge.time <= until):
+            return False
+        if edge.time < now - LATEST - AROUND or not edge.slurred:
+            return edge.time < now - LATEST - AROUND
+        around = [point.frame for point in self._between(edge.time - AROUND, edge.time + AROUND)]
+        return all(frame.tonal > TONAL for frame in around) and all(
+            each.estimate.novelty < 2 * NOVELTY for each in around
+        )
+
+    def _stroke(self, stroke: Heard, now: float) -> list[Settled]:
+        around = self._between(stroke.time - STROKE, stroke.time + HINDSIGHT)
+        if sum(max(point.weight, point.frame.tonal > RINGS) for point in around) * HOP_SECONDS >= CONSONANT:
             return []
-        decided = self._onset(now, frame), self._pitched(now, frame) or self._stroke(now, frame), self._end(now, frame)
-        self._last_level = frame.level
-        return [heard for heard in decided if heard]
+        return [Settled(replace(stroke, kind="note", known_at=now, duration=min(STROKE, now - stroke.time)), around)]
 
-    def strength(self, level: float) -> float:
-        """It is judged against the source's own recent calls, so the input's gain does not matter."""
-        usual = level if self._usual_level is None else self._usual_level
-        return min(1.0, max(0.05, USUAL_STRENGTH + (level - usual) / STRENGTH_RANGE))
+    def _note(self, edge: Edge, following: Edge, now: float) -> list[Settled]:
+        start, end = edge.time, following.time
+        began, self._led_in = min(start, self._led_in), inf
+        points = [point for point in self._between(start, end) if point.voiced]
+        rolls = self._ringing and following.sounds and end - self._points[0].time < ROLL
+        if rolls or (began == start and following.slurred and self._is_scoop(points, edge, end)):
+            self._led_in = began
+            return []
+        if not self._calls or len(points) * HOP_SECONDS < SHORTEST:
+            return []
+        pitch = _settled_pitch(points, start, end)
+        pitches: tuple[float, ...] = () if pitch is None else (pitch,)
+        if sum(point.frame.tonal > RINGS for point in points) > STRINGS * len(points):
+            pitches = self._chords.pitches(now - began + LAG, now - end, pitch) or pitches
+        level = max(point.frame.level for point in points)
+        if not pitches or self._is_blip(start, end, pitches[-1], level):
+            return []
+        self._last = end, pitches[-1], level
+        note = Heard("note", max(0.0, began - LAG), now, self._calls[0].source, pitches[-1])
+        return [Settled(replace(note, duration=end - began, pitches=pitches), points)]
 
-    def abandon(self) -> None:
-        """The sound that has just begun will not become a call."""
-        self._attack = None
+    def _is_blip(self, start: float, end: float, pitch: float, level: float) -> bool:
+        ended, last_pitch, last_level = self._last
+        strays = abs(pitch - last_pitch) > BLIP_LEAP and level < last_level - BLIP_LEVEL
+        return end - start < BLIP and strays and start - ended < BLIP_WITHIN
 
-    def release(self, time: float, now: float) -> Heard:
-        self.sounding, self._attack = False, None
-        return Heard("release", time, now, self._source)
+    def _is_scoop(self, points: list[Point], edge: Edge, end: float) -> bool:
+        """A voice slides up into its note, or begins on a swing of its vibrato. An instrument steps cleanly."""
+        after = [point.frame.estimate.pitch for point in self._between(end, inf) if point.weight]
+        if not (points and after):
+            return not points
+        step = median(after) - median(point.frame.estimate.pitch for point in points)
+        unsteadiness = min(1.0, (STEADY - fmean(point.weight for point in points)) / STEADY_RANGE)
+        longest = SLIDE if edge.slurred else SCOOP if step > 0 else SWING
+        return abs(step) < SCOOP_REACH and end - edge.time < longest * unsteadiness
 
-    def _onset(self, now: float, frame: Frame) -> Heard | None:
-        stands_out = frame.over > (STANDS_OUT_OF_CROWD if frame.crowded else STANDS_OUT)
-        steals_in = not self.sounding and self.note.pitch is None and frame.estimate.majority > CLEARLY_VOICED
-        if stands_out and (frame.attack > ATTACK or steals_in) and frame.level > self._level - SHADOW:
-            if now - self._risen > ONE_ATTACK and now - self._called > AFTER_CALL:
-                self._attack, self._settling.evidence = _Attack(now - HOP_SECONDS, self._last_level), 0.0
-            self._risen = self._alive = now
-        attack = self._attack
-        if attack is None:
-            return None
-        attack.size, attack.over = max(attack.size, frame.attack), max(attack.over, frame.over)
-        attack.level = max(attack.level, frame.level)
-        attack.support += 0.2 * (frame.estimate.support - attack.support)
-        if now - attack.time > ATTACK_LASTS:
-            self._attack = None
-        if self.sounding:
-            return None
-        self.sounding, self._level = True, frame.level
-        return Heard("onset", attack.time, now, self._source, strength=self.strength(frame.level))
 
-    def _pitched(self, now: float, frame: Frame) -> Heard | None:
-        settling, attack, estimate = self._settling, self._attack, frame.estimate
-        tolerance = STRUCK_TOLERANCE if attack else LEGATO_TOLERANCE
-        carries_on = settling.hear(now, estimate, tolerance=tolerance, trust=1 / (1 + RISING * frame.attack))
-        if self.sounding and estimate.support > VOICED:
-            wanders = not self.note.is_held(now, estimate.pitch) and settling.evidence < SETTLED
-            self.wander += HOP_SECONDS / WANDER_MEMORY * (wanders - self.wander)
-        if carries_on and frame.over > STANDS_OUT and settling.conviction > self._evidence_needed(now, frame):
-            self.note.begin(now, settling.pitch)
-            settling.novelty = 0.0
-            time = attack.time if attack else max(settling.since - LEGATO_LAG, now - ATTACK_LASTS, self._called)
-            return self._call(time, now, settling.pitch, frame.level)
-        self.note.follow(estimate.pitch, estimate.support)
+def _settled_pitch(points: list[Point], start: float, end: float) -> float | None:
+    """The mean of those near the median, so that a vibrato has its centre and an octave error has no say."""
+    rows = [(point.time - start, point.weight, *point.frame.estimate) for point in points]
+    times, weights, pitches, _, _, novelty, periodic = np.array(rows).T
+    weights *= (1 - np.exp(-(times + HOP_SECONDS) / LATE)) * np.where(periodic > ONE_WAVE, 1, STALE + novelty)
+    if weights.sum() < LEAST_WEIGHT:
         return None
-
-    def _evidence_needed(self, now: float, frame: Frame) -> float:
-        attack = self._attack
-        step = inf if self.note.pitch is None else abs(self._settling.pitch - self.note.pitch)
-        harmonic = any(abs(step - interval) < 0.5 for interval in HARMONICS)
-        is_new = step > SMALLEST_STEP and self._settling.novelty > (HARMONIC_NOVELTY if harmonic else NOVELTY)
-        if attack and (is_new or step == inf or attack.restrikes):
-            share = OVER_RINGING if LEAP < step < inf else 1
-            return share * STRUCK_EVIDENCE / (1 + HURRY * max(0, now - attack.time - HURRY_AFTER))
-        if is_new and frame.level > self._level - SHADOW:
-            smallness = ((VIBRATO + self.note.vibrato) / step) ** 2
-            return (CROWD_EVIDENCE if frame.crowded else LEGATO_EVIDENCE) * (1 + smallness)
-        misheard = self.sounding and not harmonic and LEAP < step < inf and frame.level > self._loudest - UNFADED
-        return CORRECTING_EVIDENCE if misheard and self._settling.evidence > CORRECTING_EVIDENCE else inf
-
-    def _stroke(self, now: float, frame: Frame) -> Heard | None:
-        """A clap, a stomp or a drum: it came suddenly, has no pitch to speak of, and is dying away."""
-        attack = self._attack
-        if not attack or now - attack.time < STROKE_AFTER or attack.over < STROKE_STANDS_OUT:
-            return None
-        cut_off = attack.level < attack.before + STROKE_GROWTH and frame.level < attack.before - FADED
-        if cut_off or attack.level - frame.level < STROKE_FALL + STROKE_FALL_PER_VOTE * attack.support:
-            return None
-        self.rested, self.wander = now, self.wander / 2  # a drum's ring does not settle either, but it is not talk
-        return self._call(attack.time, now, None, attack.level)
-
-    def _call(self, time: float, now: float, pitch: float | None, level: float) -> Heard:
-        strength, usual = self.strength(level), level if self._usual_level is None else self._usual_level
-        self._usual_level = usual + STRENGTH_MEMORY * (level - usual)
-        if self._attack and self._attack.before < self._loudest - REST:
-            self.rested = now
-        self.sounding, self._attack, self._level, self._loudest = True, None, level, level
-        self._alive, self._called = now, now
-        return Heard("call", time, now, self._source, pitch, strength)
-
-    def _end(self, now: float, frame: Frame) -> Heard | None:
-        if not self.sounding:
-            return None
-        self._level = max(self._level, frame.level)
-        if not self._attack:
-            self._loudest = max(self._loudest, frame.level)
-        if frame.over > STILL_THERE and frame.level > self._level - FADED and frame.estimate.support > VOICED:
-            self._alive = now
-        if self._attack or now - self._alive < HANG + SPEECH_HANG * max(0, self.wander - SINGERS_WANDER):
-            return None
-        return self.release(self._alive, now)
+    order = pitches.argsort()
+    middle = pitches[order[np.searchsorted(weights[order].cumsum(), weights.sum() / 2)]]
+    for reach in (2 * VIBRATO if end - start > VIBRATO_NOTE else VIBRATO), VIBRATO:
+        near = weights * (abs(pitches - middle) < reach)
+        middle = near @ pitches / near.sum() if near.any() else middle
+    return float(middle)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ttaudio.hearing.audio.hops import RATE
 from ttaudio.hearing.audio.spectrum import HERTZ, SIZE, TOP
+from ttaudio.settings.tuning import hertz
 
 LOWEST, HIGHEST = 35, 102  # MIDI numbers
 COMPRESSION = 0.27  # of power: weak harmonics count for nearly as much as strong ones
@@ -23,7 +24,15 @@ YIN_SURE, SAME_NOTE = 0.58, 0.5  # the weight of a clarity of 0.9, and semitones
 BAR_NEAREST, BAR_FARTHEST = 0.5, 1.6
 BAR_OCTAVE = 0.25  # of the compressed power: 22 dB under
 
+# Beyond the range of the votes, one estimator decides alone, and only when it is sure.
+BEYOND = 2.5  # the weight of its vote
+DEEPEST, DEEP, DEEP_CLARITY = 22, 37.5, 0.88
+DEEP_BINS, DEEP_SHARE = 16, 0.1  # it is asked only when so much of the power is under 190 Hz, and no background
+FUNDAMENTAL = 0.05  # of the strongest partial's amplitude. A chord has a deep period too, but nothing sounds there
+SHRILL, SHRILL_WIDTH, SHRILL_SHARE = 190, 0.03, 0.9  # over this bin (2.2 kHz), a whistle has all its power in one peak
+
 _STEP = 1 / 6
+_HANN = np.hanning(SIZE)
 _BINS = int(np.searchsorted(HERTZ, TOP))
 _TEETH = (1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 _YIN_SIZE = 512
@@ -36,16 +45,14 @@ class Estimate(NamedTuple):
     support: float = 0.0  # the weight of the votes for it, up to about 3
     majority: float = 0.0  # less those against
     novelty: float = 0.0  # 0 if its harmonics were all there before, 1 if none was
+    periodic: float = 0.0  # near 1 for one clean note, and less for noise or a chord
 
 
 class Pitch:
     def __init__(self, rate: float) -> None:
         self._sieve, self._teeth = _sieve()
         self._sharp = 12 * log2(rate / RATE)
-        self._yin = aubio.pitch("yinfast", _YIN_SIZE, _YIN_SIZE, RATE)
-        self._yin.set_unit("midi")
-        self._yin.set_silence(-200)
-        self._yin.set_tolerance(0.15)
+        self._yin, self._long_yin = _Yin(_YIN_SIZE), _Yin(SIZE)
 
     def estimate(
         self, samples: np.ndarray, present: np.ndarray, new: np.ndarray, theirs: np.ndarray | None
@@ -54,10 +61,14 @@ class Pitch:
 
         Near loudspeakers, `theirs` marks the bins that cannot be echo. Only those make a pitch novel.
         """
+        exact, periodic = self._yin.pitch(samples)
+        sureness = YIN_GAIN * (periodic - YIN_LEAST)
+        beyond = _shrill(present) or self._deep(samples, present, exact if sureness > YIN_SURE else 0)
         present, new = present[:_BINS] ** COMPRESSION, new[:_BINS] ** COMPRESSION
+        if beyond:
+            return Estimate(beyond + self._sharp, BEYOND, BEYOND, float(new.max() / (present.max() + 1e-12)), 1.0)
         blend = new + OLD_SHARE * present
-        exact, sureness = by_yin = self._by_yin(samples)
-        votes = [by_yin, _by_correlation(blend), self._by_sieve(blend)]  # the most exact first
+        votes = [(exact, sureness), _by_correlation(blend), self._by_sieve(blend)]  # the most exact first
         votes = [(pitch, weight) for pitch, weight in votes if weight > 0 and LOWEST < pitch < HIGHEST - _STEP]
         if not votes:
             return Estimate()
@@ -72,18 +83,45 @@ class Pitch:
         if theirs is not None:
             new *= theirs[:_BINS]
         novelty = float(teeth @ new) / (float(teeth @ present) + 1e-12)
-        return Estimate(pitch + self._sharp, support, max(0, 2 * support - sum(w for _, w in votes)), novelty)
+        majority = max(0, 2 * support - sum(weight for _, weight in votes))
+        return Estimate(pitch + self._sharp, support, majority, novelty, periodic)
 
-    def _by_yin(self, samples: np.ndarray) -> tuple[float, float]:
-        """YIN compares the start of its buffer with the rest, so it is given time backwards: newest first."""
-        pitch = float(self._yin(samples[: -_YIN_SIZE - 1 : -1].astype(np.float32))[0])
-        return pitch, YIN_GAIN * (self._yin.get_confidence() - YIN_LEAST)
+    def _deep(self, samples: np.ndarray, present: np.ndarray, sure_of: float) -> float:
+        """The pitch of a bass note, whose harmonics lie too close for the spectrum to part them, or 0."""
+        if sure_of > DEEP or present[:DEEP_BINS].sum() <= DEEP_SHARE * (samples @ samples) / SIZE:
+            return 0.0
+        pitch, clarity = self._long_yin.pitch(samples)
+        if not DEEPEST < pitch < DEEP or clarity < DEEP_CLARITY:
+            return 0.0
+        spectrum = abs(np.fft.rfft(samples * _HANN, 4 * SIZE))
+        return pitch if spectrum[round(4 * hertz(pitch) / HERTZ[1])] > FUNDAMENTAL * spectrum.max() else 0.0
 
     def _by_sieve(self, spectrum: np.ndarray) -> tuple[float, float]:
         fit = self._sieve @ spectrum
         best = int(fit[1:-1].argmax()) + 1
         clarity = float(fit[best]) / (float(spectrum @ spectrum) ** 0.5 + 1e-12)
         return LOWEST + _STEP * _vertex(fit, best), SIEVE_GAIN * (clarity - SIEVE_LEAST)
+
+
+class _Yin:
+    def __init__(self, size: int) -> None:
+        self._size, self._yin = size, aubio.pitch("yinfast", size, size, RATE)
+        self._yin.set_unit("midi")
+        self._yin.set_silence(-200)
+        self._yin.set_tolerance(0.15)
+
+    def pitch(self, samples: np.ndarray) -> tuple[float, float]:
+        """And its clarity. YIN compares the start of its buffer with the rest, so it is given time backwards."""
+        return float(self._yin(samples[: -self._size - 1 : -1].astype(np.float32))[0]), self._yin.get_confidence()
+
+
+def _shrill(power: np.ndarray) -> float:
+    """The pitch of a high whistle, whose period is too few samples for YIN, or 0."""
+    peak = int(power[:-1].argmax())
+    width = round(SHRILL_WIDTH * peak)
+    if peak < SHRILL or power[peak - width : peak + width + 1].sum() < SHRILL_SHARE * power.sum():
+        return 0.0
+    return 69 + 12 * log2(HERTZ[1] * _vertex(power**COMPRESSION, peak) / 440)
 
 
 def _by_correlation(spectrum: np.ndarray) -> tuple[float, float]:
@@ -117,10 +155,10 @@ def _sieve() -> tuple[np.ndarray, np.ndarray]:
 
     As in Camacho's SWIPE', it has teeth at the first and the prime harmonics only, so a subharmonic gains little.
     """
-    hertz = HERTZ[:_BINS]
-    harmonic = hertz / (440 * 2 ** ((np.arange(LOWEST, HIGHEST, _STEP)[:, None] - 69) / 12))
+    bins = HERTZ[:_BINS]
+    harmonic = bins / (440 * 2 ** ((np.arange(LOWEST, HIGHEST, _STEP)[:, None] - 69) / 12))
     distances = (abs(harmonic - tooth) for tooth in _TEETH)
     share = sum(np.where(distance < 0.25, 1, 0.5 * (distance < 0.75)) for distance in distances)
-    sieve = (share * np.cos(2 * np.pi * harmonic) / np.sqrt(np.maximum(hertz, 30))).astype(np.float32)
+    sieve = (share * np.cos(2 * np.pi * harmonic) / np.sqrt(np.maximum(bins, 30))).astype(np.float32)
     sieve /= np.linalg.norm(np.maximum(sieve, 0), axis=1, keepdims=True)
     return sieve, np.maximum(sieve, 0)
