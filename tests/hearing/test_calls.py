@@ -12,5 +12,5 @@ from ttaudio.hearing.heard import Source
 def test_an_earlier_pitch_is_called_again_if_it_goes_on_but_not_if_it_only_rings(level, called):
     stretches = [(-20, 64, 1.0, 20), (-20, 35, 1.0, 10), (level, 64, 0.0, 60)]
     frames = [Frame(50, db, 0, Estimate(key, 2.7, 2.7, new)) for db, key, new, hops in stretches for _ in range(hops)]
-    calls = Calls(Source("audio"))
+    calls = Calls(Source("audio"), lambda seconds: ())
     assert pitches(each for hop, frame in enumerate(frames) for each in calls.hear(hop * HOP_SECONDS, frame)) == called

@@ -1,7 +1,8 @@
 import numpy as np
 
 from tests.keys import hear, melody, on, only
-from ttaudio.hearing.ears import Ears, heard_event
+from tests.microphone import quick
+from ttaudio.hearing.ears import Ears, event_of
 from ttaudio.settings.preset import People
 
 RATE = 48_000
@@ -44,11 +45,13 @@ def test_legato_from_one_member_to_another_releases_the_first():
     members = [{"name": "Ana", "pitches": (60, 80)}, {"name": "Bo", "pitches": (40, 59)}]
     heard = hear(melody([70, 50], length=0.6), members=members)
     expected = [("call", "Ana"), ("release", "Ana"), ("call", "Bo"), ("release", "Bo")]
-    assert [(each.kind, each.member) for each in heard] == expected
+    assert [(each.kind, each.member) for each in quick(heard)] == expected
 
 
-def test_only_calls_and_their_releases_are_logged():
+def test_only_calls_notes_and_releases_are_logged():
     heard = hear([on(1, 38, 127, channel=10), on(1, 42, channel=10)])
     call = {"time": 1, "known_at": 1, "member": "human-1", "human": True, "pitch": None, "strength": 1, "key": 38}
     release = {"time": 1.1, "known_at": 1.1, "member": "human-1"}
-    assert list(map(heard_event, heard)) == [{"type": "call", **call}, None, {"type": "release", **release}]
+    note = {"time": 1, "known_at": 1.1, "member": "human-1", "pitch": None, "duration": 0.1, "strength": 1}
+    logged = [event.record() for event in map(event_of, heard) if event]
+    assert logged == [{"type": "call", **call}, {"type": "note", **note}, {"type": "release", **release}]

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks._microphone import INSTRUMENTS, RATE, clap, clock, glide, note, room, scene, talk, through, with_hiss
-from tests.microphone import hear, kinds, of, pitches, tune, whistle
+from tests.microphone import hear, hear_all, kinds, of, pitches, tune, whistle
 from tests.sounds import rendered, synthesizer, tone
 from ttaudio.hearing.listener import Listener
 
@@ -23,8 +23,8 @@ def test_notes_are_heard_through_the_reverberation_of_those_before():
     assert pitches(hear(with_hiss(through(tune(TUNE, "plucked"), room(1.5, 0, direct=-3))))) == TUNE
 
 
-@pytest.mark.parametrize("pitch", [36, 45, 88, 100])
-def test_the_range_runs_from_a_cello_to_a_bird(pitch):
+@pytest.mark.parametrize("pitch", [28, 33, 36, 45, 88, 100, 108])
+def test_the_range_runs_from_a_bass_to_a_whistle(pitch):
     assert pitches(hear(tune([pitch], "plucked"))) == [pitch]
 
 
@@ -130,7 +130,7 @@ def test_how_the_stream_is_cut_changes_nothing(cuts):
     listener = Listener(RATE, 1, speakers=1)
     pieces = zip(np.split(audio, sorted(cuts)), np.split(played, sorted(cuts)), strict=True)
     heard = [each for piece in pieces for each in listener.hear(*piece)]
-    assert heard == hear(audio, played)
+    assert heard == hear_all(audio, played)
     assert pitches(heard) == [55]
 
 

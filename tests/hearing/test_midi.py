@@ -3,14 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.keys import hear, melody, off, on, only
+from tests.microphone import quick
 from ttaudio.hearing.ears import Ears
+from ttaudio.hearing.hands import STROKE_SECONDS
 from ttaudio.hearing.heard import Message
-from ttaudio.hearing.midi import MAX_PLAYERS, STROKE_SECONDS, MidiListener
+from ttaudio.hearing.midi import MAX_PLAYERS, MidiListener
 from ttaudio.settings.preset import People
 
 
 def outline(heard):
-    return [(each.kind, round(each.time, 3)) for each in heard]
+    return [(each.kind, round(each.time, 3)) for each in quick(heard)]
 
 
 def test_a_note_is_known_at_once():
@@ -44,7 +46,7 @@ def test_other_messages_are_nobody_and_end_nothing(data):
 
 
 def test_a_drum_is_unpitched_and_needs_no_note_off():
-    call, release = hear([on(1, 38, channel=10)])
+    call, release = quick(hear([on(1, 38, channel=10)]))
     assert (call.pitch, call.key, release.time) == (None, 38, 1 + STROKE_SECONDS)
 
 
@@ -80,7 +82,7 @@ def test_a_flood_is_bounded():
     flood = [edge for n in range(10_000) for edge in (on(n / 1e4, n % 128), off(n / 1e4, n % 128))]
     heard = hear(flood)
     assert len(only("call", heard)) <= 25
-    assert len(heard) <= 300
+    assert len(heard) <= 600
 
 
 def test_ports_that_come_and_go_are_all_heard_and_not_kept():
@@ -94,9 +96,9 @@ playing = st.lists(
     st.builds(
         lambda tick, status, key, velocity, port: Message(tick / 100, bytes([status, key, velocity]), port),
         st.integers(0, 200),
-        st.sampled_from([0x90, 0x90, 0x91, 0x99, 0x80, 0xB0]),
-        st.sampled_from([30, 60, 61, 123]),
-        st.sampled_from([0, 50, 200]),
+        st.sampled_from([0x90, 0x90, 0x91, 0x99, 0x80, 0xB0, 0xE0]),
+        st.sampled_from([2, 30, 60, 64, 123]),
+        st.sampled_from([0, 9, 50, 100, 200]),
         st.sampled_from("ab"),
     ),
     min_size=10,

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from tests.keys import hear, melody, on, only
+from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Heard, Source
-from ttaudio.hearing.visitors import FORGET_SECONDS, MAX_VISITORS, Visitors
+from ttaudio.hearing.visitors import MAX_VISITORS, Visitors
+from ttaudio.settings.preset import People
 
 MICROPHONE = Source("audio")
 
@@ -77,14 +79,40 @@ def test_thousands_of_visitors_leave_only_the_latest():
     assert visitors.names == [f"human-{number}" for number in range(3001 - MAX_VISITORS, 3001)]
 
 
-def test_the_long_unheard_are_forgotten_and_their_names_not_used_again():
-    visitors = Visitors(set())
-    sung([60], visitors)
-    visitors.forget(FORGET_SECONDS - 1)
-    assert visitors.names == ["human-1"]
-    visitors.forget(FORGET_SECONDS)
-    assert visitors.names == []
-    assert sung([60], visitors) == [2]
+def restarted(ears, known=(), **people):
+    again = Ears(48_000, People(**people))
+    again.recall(json.loads(json.dumps(ears.memory())), known)
+    return again
+
+
+def test_an_unnamed_player_is_known_again_after_weeks_and_on_another_socket():
+    ears = Ears(48_000, People())
+    ears.hear(30 * 86_400, messages=melody([60, 62], port="Keystation:Keystation MIDI 1 24:0"))
+    later = melody([64], port="Keystation:Keystation MIDI 1 28:0")
+    twin = melody([64], start=1, port="Keystation:Keystation MIDI 1 32:0")
+    calls = only("call", restarted(ears).hear(2, messages=later + twin))
+    assert [call.member for call in calls] == ["human-1", "human-2"]
+
+
+def test_a_named_player_is_kept_through_pieces_that_do_not_name_them():
+    ears = Ears(48_000, People(members=[{"name": "Ana"}]))
+    assert list(restarted(restarted(ears)).members) == ["Ana"]
+
+
+def test_a_memory_of_version_1_keeps_its_named_and_unnamed_people():
+    visitor = {
+        "name": "human-4",
+        "source": ["midi", 1, ""],
+        "calls": 9,
+        "centre": 60,
+        "low": 55,
+        "high": 65,
+        "last": 60,
+    }
+    ears = Ears(48_000, People())
+    ears.recall({"arrivals": 4, "visitors": [visitor]}, known=["Ana", "human-2", "human-4"])
+    assert list(ears.members) == ["Ana", "human-4"]
+    assert only("call", ears.hear(1, messages=melody([62])))[0].member == "human-4"
 
 
 def test_people_keep_their_names_over_a_restart():

@@ -4,11 +4,9 @@ from collections import deque
 from collections.abc import Collection, Iterable
 from math import inf
 
-from ttaudio.hearing.hands import CHORD_NOTES, Hands
+from ttaudio.hearing.hands import Hands
 from ttaudio.hearing.heard import Heard, Message, Source
-from ttaudio.hearing.keys import CHANNELS, DRUM_CHANNEL, NOTE_ON, SYSTEM_RESET, Keys, note_on
-
-__all__ = ["CHORD_NOTES", "DRUM_CHANNEL", "MAX_PLAYERS", "NOTE_ON", "MidiListener", "note_on"]
+from ttaudio.hearing.keys import CHANNELS, SYSTEM_RESET, Keys, note_on
 
 ECHO_SECONDS = 0.3
 MAX_ECHOES = 256

@@ -15,9 +15,9 @@ APART = 5  # bins to each side over which a partial is the highest: 7 Hz
 MOST_PARTIALS, MOST_NOTES = 32, 6
 MISTUNING = 0.025  # how far a partial may lie from a harmonic
 # Amplitudes, as shares of the strongest partial's.
-FAINTEST_PARTIAL, FAINTEST_NOTE = 0.04, 0.25
+FAINTEST_PARTIAL, FAINTEST_NOTE = 0.04, 0.35
 # A note accounts for partials up to so many times its own. To take any but an octave for a note gives a wrong name.
-OCTAVE, OVERTONE = 0.5, 1.5
+OCTAVE, OVERTONE = 0.6, 0.9
 OWN_SHARE = 0.65  # of the power lies in a lone note's harmonics
 TELLTALES = 1, 7, 11, 13  # it has one of these. A triad's notes share a fundamental too, but have none of them
 

@@ -54,7 +54,7 @@ class Notes:
         self._points: deque[Point] = deque(maxlen=KEPT)
         self._calls: list[Heard] = []  # from the last one before `_settled`
         self._strokes: list[Heard] = []
-        self._ringing = False
+        self._ringing = False  # at any time since the last note was settled
         self._settled = -inf  # all before this is decided
         self._led_in = inf  # when the next note began, if a scoop or a roll has led into it
         self._last = -inf, 0.0, -inf  # the end, pitch and level of the last note
@@ -67,7 +67,7 @@ class Notes:
 
     def hear(self, now: float, frame: Frame, *, ringing: bool) -> list[Settled]:
         """Takes each hop of a sound."""
-        self._contour, self._ringing = self._contour or Contour(), ringing
+        self._contour, self._ringing = self._contour or Contour(), ringing or self._ringing
         if point := self._contour.hear(now, frame):
             self._points.append(point)
         self._hops += 1
@@ -78,6 +78,7 @@ class Notes:
         edges = [edge for edge in self._edges() if edge.time < time]
         notes = self._settle([*edges, Edge(time, False)], inf, now)
         self._contour, self._calls, self._led_in, self._hops = None, [], inf, 0
+        self._ringing = False
         self._points.clear()
         return notes
 
@@ -89,7 +90,7 @@ class Notes:
 
     def _settle(self, edges: list[Edge], until: float, now: float) -> list[Settled]:
         notes = []
-        for edge, following in pairwise(edge for edge in edges if not self._goes_on(edge, until, now)):
+        for edge, following in pairwise(edge for edge in edges if not self._goes_on(edge, until)):
             if not self._settled < following.time <= until:
                 continue
             start = max(edge.time, self._settled)
@@ -98,6 +99,7 @@ class Notes:
             elif not following.sounds or following.time > start + SHORTEST:
                 self._settled = max(following.time, now - LATEST + LAG)
                 notes += self._note(edge._replace(time=start), following._replace(time=self._settled), now)
+        self._ringing &= not notes
         while len(self._calls) > 1 and self._calls[1].time < self._settled - STRUM:
             del self._calls[0]
         while self._strokes and self._strokes[0].time < until:
@@ -108,12 +110,10 @@ class Notes:
         recent = takewhile(lambda point: point.time >= start, reversed(self._points))
         return [point for point in recent if point.time < end][::-1]
 
-    def _goes_on(self, edge: Edge, until: float, now: float) -> bool:
-        """The edge is found too late to use, or came only because another string of a chord is now the loudest."""
-        if not (edge.sounds and edge.before and edge.before.sounds and self._settled < edge.time <= until):
+    def _goes_on(self, edge: Edge, until: float) -> bool:
+        """The pitch changed only because another string of a chord is now the loudest."""
+        if not edge.slurred or not self._settled < edge.time <= until:
             return False
-        if edge.time < now - LATEST - AROUND or not edge.slurred:
-            return edge.time < now - LATEST - AROUND
         around = [point.frame for point in self._between(edge.time - AROUND, edge.time + AROUND)]
         return all(frame.tonal > TONAL for frame in around) and all(
             each.estimate.novelty < 2 * NOVELTY for each in around
