@@ -33,7 +33,7 @@ def run(options):
         for name, words, view in CASES:
             with playing(Path(folder), *words) as address:
                 page = visit(browser, f"{address}#{view}", viewport={"width": 1920, "height": 1080})
-                page.click("#listen" if view == "desk" else "#accept")
+                page.click("#listen" if view == "desk" else "#scene")
                 for second in range(2 if options.quick or view == "desk" else FULL_SKY):
                     until(page, f"show.now > {second}")
                 session = page.context.new_cdp_session(page)

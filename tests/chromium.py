@@ -53,6 +53,8 @@ AudioBufferSourceNode.prototype.start = function (when) {
   start.call(this, when);
 };
 """
+# Painting is most of what a browser with no graphics card costs.
+FEW_FRAMES = "window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 125);"
 KNOWN = "({ now: show.now, restarts: show.status?.restarts, latest: [...show.latest.values()].slice(-2) })"
 
 

@@ -5,7 +5,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.chromium import EAVESDROP, PIECE, chromium, playing, visit
+from tests.chromium import EAVESDROP, FEW_FRAMES, PIECE, chromium, playing, visit
 from tests.stage.singer import RATE, TUNE, sung
 
 expect.set_options(timeout=60_000)
@@ -33,8 +33,9 @@ def opened(browser):
     """Opens pages, each as another browser. They may throw no error and fetch from nowhere else."""
     pages = []
 
-    def open_page(address, **options):
-        options = {"viewport": {"width": 800, "height": 600}, "script": EAVESDROP} | options
+    def open_page(address, *, script="", smooth=False, **options):
+        script += EAVESDROP + ("" if smooth else FEW_FRAMES)
+        options = {"viewport": {"width": 800, "height": 600}, "script": script} | options
         pages.append(visit(browser, address, **options))
         return pages[-1]
 

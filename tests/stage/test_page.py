@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests import jack
-from tests.chromium import EAVESDROP, PHONE, TABLET, look_into, loudest, playing, until, wait
+from tests.chromium import PHONE, TABLET, look_into, loudest, playing, until, wait
 
 # The most pixels whose luminance changes by a tenth between looks.
 CHANGING_PIXELS = """async () => {
@@ -80,7 +80,7 @@ def test_the_home_row_plays_the_pads_and_a_lost_focus_ends_the_note(opened, addr
 
 
 def test_with_no_sound_card_the_page_plays_every_packet_when_it_draws_its_call(opened, address):
-    page = opened(address, script=EAVESDROP + SAFARI)
+    page = opened(address, script=SAFARI, smooth=True)
     expect(page.locator("#invitation")).to_contain_text("This page is the loudspeaker")
     page.get_by_role("button", name="Listen here").click()
     assert loudest(page) > 0.02
@@ -176,7 +176,7 @@ def test_the_page_tells_an_end_from_a_wrong_token_and_listens_again_after_a_rest
 def test_a_crowd_that_clashes_does_not_flash_and_does_not_push_the_desk_off_a_laptop(opened, tmp_path):
     """With nothing but the paper's reflex, they are still clashing however late the browser looks."""
     with playing(tmp_path, "forest", "--agents", 64, "--no-learning", "--set", "learning.learner=paper") as address:
-        page = opened(f"{address}#wall", viewport={"width": 1024, "height": 768})
+        page = opened(f"{address}#wall", smooth=True, viewport={"width": 1024, "height": 768})
         expect(page.locator("#headline")).to_have_text("Everyone calls at once.")
         expect(page.locator("#who")).to_contain_text("They are 64 synthetic voices")
         assert 0 < page.evaluate(CHANGING_PIXELS) < FLASH_AREA

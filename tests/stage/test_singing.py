@@ -6,7 +6,7 @@ import soundfile
 from playwright.sync_api import expect
 
 import ttaudio
-from tests.chromium import EAVESDROP, PHONE, playing, until
+from tests.chromium import PHONE, playing, until
 from tests.show import read_events
 from tests.stage.singer import RATE, TUNE, holds_the_tune, sung
 from ttaudio.live.singer_process import FRAMES, SLIP, Pairing, SingerEar, SingerJob
@@ -30,7 +30,7 @@ MINE = "show.steps.map(({ calls }) => calls[0]).filter((call) => show.isMine(cal
 
 def test_a_newcomer_sings_and_is_answered_and_the_take_replays_without_their_sound(opened, tmp_path):
     with playing(tmp_path, "duet", "--record", "take.wav", "--record-inputs") as address:
-        page = opened(f"{address}visit/here/", script=EAVESDROP + TRACKS, permissions=["microphone"], **PHONE)
+        page = opened(f"{address}visit/here/", script=TRACKS, permissions=["microphone"], **PHONE)
         assert page.evaluate("tracks.length") == 0
         page.get_by_role("button", name="Sing").tap()
         expect(page.locator("#microphone")).to_contain_text("Your microphone is open")
@@ -50,7 +50,7 @@ def test_a_newcomer_sings_and_is_answered_and_the_take_replays_without_their_sou
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"script": "Object.defineProperty(window, 'isSecureContext', {value: false})"},
+        ({"script": "Object.defineProperty(window, 'isSecureContext', {value: false});"},
          "only over HTTPS"),
         ({"permissions": []}, "Allow it in this site"),
     ],

@@ -76,6 +76,10 @@ class Newcomer(_Request):
     for_visitors = True
     type: Literal["newcomer"]
 
+    @property
+    def cost(self) -> int:
+        return 50
+
 
 Request = Steer | Save | ShowCode | Play | Listen | Sing | Newcomer
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])

@@ -57,11 +57,11 @@ export class Desk {
     this.#programme.update(this.#labels);
     byId("show-code").ariaPressed = this.#show.code;
     showDeskFacts(this.#show);
+    drawCurve(byId("curve"), this.#show);
   }
 
   draw() {
     drawTimeline(byId("timeline"), this.#show, this.#choirs.pointed);
-    drawCurve(byId("curve"), this.#show);
   }
 
   mark(event) {

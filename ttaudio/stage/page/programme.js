@@ -16,7 +16,7 @@ export class Programme {
     };
     const [field, button] = byId("save").elements;
     field.oninput = () => (button.disabled = !field.value.trim());
-    field.onkeydown = ({ key }) => key === "Escape" && field.blur();
+    field.addEventListener("keydown", ({ key }) => key === "Escape" && field.blur());
     // The field is emptied and left, so that a second click saves nothing and the keys steer again.
     byId("save").onsubmit = (event) => {
       event.preventDefault();
