@@ -63,7 +63,7 @@ def _sounds(named: Path, paths: list[Path], room: int) -> dict[Path, np.ndarray]
                 f"With {named}, the recordings last over {MOST_MINUTES} minutes. Use fewer or shorter ones."
             )
     if not sounds:
-        raise UserError(f"{named} holds no recordings. Put audio files directly in it, not in folders of their own.")
+        raise UserError(f"{named} holds no recordings. Put audio files in it, or name another folder.")
     return sounds
 
 
@@ -105,10 +105,10 @@ def _instrument(recordings: dict[Path, Recording], low: float, high: float) -> I
 
 
 def _kit(recordings: dict[Path, Recording], low: float, high: float) -> Instrument:
-    """Names that differ only in their numbers are takes of one drum. The drums fill the register, darkest first."""
+    """Neighbours whose names differ only in numbers are takes of one drum. Drums fill the register, darkest first."""
     named = defaultdict(list)
     for path, recording in recordings.items():
-        named[re.sub(r"[\W\d_]+", "", path.stem).lower()].append(recording)
+        named[path.parent, re.sub(r"[\W\d_]+", "", path.stem).lower()].append(recording)
     drums = sorted(named.values(), key=lambda takes: fmean(brightness(take.sound[:RATE]) for take in takes))
     if low == high:
         return Instrument({low: tuple(recordings.values())})

@@ -10,11 +10,12 @@ LONGEST = 20 * RATE  # no agent's call lasts longer
 EDGE, FRAME = RATE // 500, RATE // 20  # samples in which level is measured: for the onset, and for the shape
 ONSET_DB, END_DB = -26, -60  # against the peak
 HELD_DB = -8  # a held sound stays within this of its usual level
+STRUCK_PEAK = RATE // 5  # a resonator can take this long to reach its loudest
 STRUCK_FALL = 4  # dB a second, steadily from an early peak: a guitar's lowest string falls faster
-SHORTEST_LOOP, LONGEST_CROSSFADE = RATE // 5, RATE // 4
-LONGEST_PERIOD = RATE // 25  # the loop's start moves by up to this, to meet its end in phase
+SHORTEST_LOOP, LONGEST_CROSSFADE = RATE // 4, RATE // 5
+VIBRATO = RATE // 5  # the loop's start moves by up to one slow cycle of it, to meet its end in phase
 LAST_FADE = RATE // 20
-HIGHEST_PEAK = 3.5  # a click brought to the usual energy would only work the limiter
+HIGHEST_PEAK = 5.0  # a click brought to the usual energy would only work the limiter
 
 
 def levels(sound: np.ndarray, frame: int) -> np.ndarray:
@@ -79,10 +80,10 @@ def _held(sound: np.ndarray) -> tuple[int, int] | None:
     body = level[: np.flatnonzero(level > level.max() - 20)[-1] + 1]
     steady = np.flatnonzero(level > np.quantile(body, 0.75) + HELD_DB)
     first, last = steady[0] + max(2, (steady[-1] - steady[0]) // 5), steady[-1] - 1
-    if (last - first) * FRAME < SHORTEST_LOOP + LONGEST_PERIOD:
+    if (last - first) * FRAME < SHORTEST_LOOP:
         return None
     fall = -np.polyfit(np.arange(last) * FRAME / RATE, level[:last], 1)[0]
-    if level.argmax() <= 2 and fall > STRUCK_FALL:
+    if level.argmax() * FRAME < STRUCK_PEAK and fall > STRUCK_FALL:
         return None
     while level[last] < np.median(level[first:last]) - 3 and (last - first - 2) * FRAME > SHORTEST_LOOP:
         last -= 1  # the release has begun
@@ -91,11 +92,12 @@ def _held(sound: np.ndarray) -> tuple[int, int] | None:
 
 def _looped(sound: np.ndarray, first: int, end: int) -> tuple[np.ndarray, int]:
     """Cut at `end`, where it has faded into what precedes the loop's start. Returns that start too."""
-    fade = min(LONGEST_CROSSFADE, (end - first) // 3)
-    ending, earlier = sound[end - fade : end], sound[first : first + fade + LONGEST_PERIOD]
+    fade, reach = min(LONGEST_CROSSFADE, (end - first) // 4), min(VIBRATO, (end - first) // 3)
+    ending, earlier = sound[end - fade : end], sound[first : first + fade + reach]
     size = 2 ** len(earlier).bit_length()
-    alike = np.fft.irfft(np.fft.rfft(earlier, size) * np.fft.rfft(ending, size).conj())[:LONGEST_PERIOD]
-    loop = first + int(alike.argmax()) + fade
+    alike = np.fft.irfft(np.fft.rfft(earlier, size) * np.fft.rfft(ending, size).conj())[:reach]
+    energy = np.cumsum(np.square(earlier, dtype=float))
+    loop = first + int(np.argmax(alike / np.sqrt(energy[fade:] - energy[:reach] + 1e-12))) + fade
     leading = sound[loop - fade : loop]
     sizes = np.linalg.norm(leading) + 1e-9, np.linalg.norm(ending) + 1e-9
     likeness = max(np.vdot(leading, ending) / (sizes[0] * sizes[1]), 0)

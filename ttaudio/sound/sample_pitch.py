@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ttaudio.settings.tuning import hertz
+from ttaudio.sound.sample_editing import levels
 from ttaudio.sound.sampler import RATE
 
 WINDOW = 4096  # samples: two periods of a piano's lowest note, and more
@@ -17,7 +18,10 @@ LOWEST_HZ, HIGHEST_HZ = 26, 5000
 CLEAR = 0.75  # likeness of a frame to itself one period later
 FIRST_PEAK = 0.93  # of the best likeness: the shortest period this good is the note's, and the rest are its multiples
 FEWEST_CYCLES = 14  # within 20 dB of the peak. A thump dies sooner, and is heard as a drum
-AGREE = 0.75  # semitones
+LOW_HARMONICS = 4.3  # a note has some of its energy in its first four
+RINGING = RATE // 3  # within 20 dB of the peak: longer than a drum's skin
+SPECTRUM = 2**18  # points, which are a cent apart at 300 Hz
+AGREE, NARROW = 0.75, 0.3  # semitones: between a name and its sound, and either side of one partial
 NOTE = re.compile(r"(?<![A-Za-z])([A-Ga-g])([#♯sb♭]?)(\d)(?!\d)")
 NUMBER = re.compile(r"\d+")
 LETTERS = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
@@ -28,10 +32,10 @@ def pitches(names: Sequence[str], sounds: Sequence[np.ndarray]) -> list[float | 
     heard = [heard_pitch(sound) for sound in sounds]
     found = []
     for sound, own, named in zip(sounds, heard, _named(names, heard), strict=True):
-        if named is None:
+        if own is None:
+            found.append(_ringing_pitch(sound, named))
+        elif named is None:
             found.append(own)
-        elif own is None:
-            found.append(_partial_near(sound, named))
         else:
             octaves = 12 * round((named - own) / 12)
             found.append(own + octaves if abs(own + octaves - named) < AGREE else own)
@@ -44,19 +48,18 @@ def heard_pitch(sound: np.ndarray) -> float | None:
     size = min(WINDOW, len(part))
     if size < WINDOW // 4:
         return None
-    windows = sliding_window_view(part, size)
-    coarse = np.linspace(0, len(windows) - 1, 4 * FRAMES).astype(int)
-    energy = np.square(windows[coarse]).sum(axis=1)
-    last = coarse[np.flatnonzero(energy >= energy.max() / 100)[-1]]
-    frames = windows[np.linspace(0, last, FRAMES).astype(int)].astype(float)
+    loud = min(_loud_until(part), len(part))
+    frames = sliding_window_view(part, size)[np.linspace(0, max(loud - size, 0), FRAMES).astype(int)].astype(float)
     each = np.array([_frame_pitch(likeness) for likeness in _likeness(frames)])
     clear = each[np.isfinite(each)]
-    if len(clear) < FRAMES / 2:
+    agreeing = clear[abs(clear - np.sort(clear)[len(clear) // 2]) < 1] if len(clear) else clear
+    if len(agreeing) < FRAMES / 2:
         return None
-    agreeing = clear[abs(clear - np.quantile(clear, 0.5, method="nearest")) < 1]
-    pitch = float(agreeing.mean() + np.median(agreeing)) / 2  # the middle of a vibrato, little moved by a scoop
-    cycles = hertz(pitch) * (last + size / 2) / RATE
-    return pitch if len(agreeing) >= FRAMES / 2 and cycles >= FEWEST_CYCLES else None
+    pitch = float(agreeing.mean())
+    # A bell's partials can share a period far below any of them, which nobody hears as its note.
+    power = (abs(np.fft.rfft(frames * np.hanning(size))) ** 2).sum(axis=0)
+    grounded = power[: round(LOW_HARMONICS * hertz(pitch) * size / RATE) + 1].sum() > power.sum() / 100
+    return pitch if grounded and hertz(pitch) * loud / RATE >= FEWEST_CYCLES else None
 
 
 def _likeness(frames: np.ndarray) -> np.ndarray:
@@ -83,19 +86,41 @@ def _frame_pitch(likeness: np.ndarray) -> float:
     if period < 100:  # too few samples to give the cents, so measure several periods at once
         several = round(200 / period)
         period = periods[abs(periods - several * period).argmin()] / several
-    return 69 + 12 * log2(RATE / period / 440)
+    return _pitch_of(RATE / period)
 
 
-def _partial_near(sound: np.ndarray, pitch: float) -> float:
-    """For a bell or the like: the partial that stands out near the named note, or else the note as named."""
+def _ringing_pitch(sound: np.ndarray, named: float | None) -> float | None:
+    """Of a bell's partials, which are not harmonic: the one near the named note, or else the lowest strong one."""
+    hz, power = _spectrum(sound)
+    if named:
+        near = _around(hz, named, AGREE)
+        stands_out = power[near].max(initial=0) > max(power.max() / 100, 30 * np.median(power[near]))
+        return _pitch_of(hz[near][power[near].argmax()]) if stands_out else named
+    strong = _pitch_of(max(hz[np.argmax(power > power.max() / 4)], LOWEST_HZ))
+    near = _around(hz, strong, NARROW)
+    rings = _loud_until(sound) > RINGING and power[near].sum() > power.sum() / 8
+    return _pitch_of(hz[near][power[near].argmax()]) if rings else None
+
+
+def _spectrum(sound: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     part = sound[:HEARD]
-    size = 2 ** (len(part).bit_length() + 2)
-    power = abs(np.fft.rfft(part * np.hanning(2 * len(part))[len(part) :], size)) ** 2
-    low, high = (round(hertz(pitch + side) * size / RATE) for side in (-AGREE, AGREE))
-    near = power[low : high + 1]
-    if near.max() < max(power.max() / 100, 30 * np.median(near)):
-        return pitch
-    return 69 + 12 * log2((low + near.argmax()) * RATE / size / 440)
+    return np.fft.rfftfreq(SPECTRUM, 1 / RATE), abs(
+        np.fft.rfft(part * np.linspace(1, 0, len(part), dtype=np.float32), SPECTRUM)
+    ) ** 2
+
+
+def _around(hz: np.ndarray, pitch: float, semitones: float) -> slice:
+    return slice(*np.searchsorted(hz, (hertz(pitch - semitones), hertz(pitch + semitones))))
+
+
+def _loud_until(sound: np.ndarray) -> int:
+    """The last sample within 20 dB of its peak."""
+    level = levels(sound, WINDOW // 8)
+    return int(np.flatnonzero(level >= level.max() / 10)[-1] + 1) * WINDOW // 8
+
+
+def _pitch_of(hz: float) -> float:
+    return 69 + 12 * log2(hz / 440)
 
 
 def _named(names: Sequence[str], heard: Sequence[float | None]) -> Sequence[float | None]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import soxr
 
+from ttaudio.sound.chunked import NOTHING, Chunked
+
 RATE = 48_000  # of every recording, whatever the engine's
 PREFIX = "samples:"  # before a choir's name, this is the `patch` of its tones
 REACH = 48  # semitones that a recording can be moved. The work of moving it up doubles with each octave
 CHUNK = 1024  # samples of a recording resampled at once
 ATTACK = 0.002
 HELD_RELEASE, STRUCK_RELEASE = 0.2, 0.9  # seconds: a breath or bow stops sooner than a hand damps a string
-NOTHING = np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Instrument:
         return self.zones[zone][(turns[zone] - 1) % len(self.zones[zone])]
 
 
-class SampledVoice:
+class SampledVoice(Chunked):
     """One recording at one pitch, read like a file. It keeps nothing from one call to the next."""
 
     wild = False
@@ -54,14 +55,8 @@ class SampledVoice:
             return ATTACK, np.inf, HELD_RELEASE
         return ATTACK, len(recording.sound) / own_rate, None if recording.pitch is None else STRUCK_RELEASE
 
-    def read(self, out: np.ndarray) -> None:
-        """Fill `out` with the call's next samples."""
-        unread = self._unread
-        while len(out) > len(unread):
-            out[: len(unread)] = unread
-            out = out[len(unread) :]
-            unread = self._resampler.resample_chunk(self._chunk())
-        out[:], self._unread = unread[: len(out)], unread[len(out) :]
+    def _compute(self, wanted: int) -> np.ndarray:
+        return self._resampler.resample_chunk(self._chunk())
 
     def _chunk(self) -> np.ndarray:
         sound, loop = self._recording.sound, self._recording.loop
