@@ -1,11 +1,11 @@
 """What the performer has changed, carried from one engine to the next."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from ttaudio.commands import Command
 from ttaudio.gallery.levels import LEVELS
 from ttaudio.settings.preset import Preset
+from ttaudio.settings.standing import Standing
 
 LASTING = *LEVELS, "pause", "freeze", "input_mute", "reference"  # all else belongs to the piece in which it was set
 
@@ -13,7 +13,7 @@ LASTING = *LEVELS, "pause", "freeze", "input_mute", "reference"  # all else belo
 class Carried:
     def __init__(self, values: Mapping[str, float], *, volume_set_in: str | None = None) -> None:
         self.values = dict(values)  # of lasting controls
-        self.standing: dict[str, Any] | None = None  # the engine's own account of this piece
+        self.standing: Standing | None = None  # the engine's own account of this piece
         self._volume_set_in = volume_set_in
 
     def note(self, name: str, value: float | None, piece: str) -> None:
