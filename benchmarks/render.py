@@ -1,6 +1,6 @@
 """How fast `swarm` renders, against plain pyo and SuperCollider's scsynth, and how time and memory grow with the job.
 
-Times are CPU seconds on one core, start-up and file writing included unless a line says otherwise.
+Start-up and file writing are included. CPU time is that of every process, and memory that of the largest.
 """
 
 import shutil
@@ -19,7 +19,6 @@ import ttaudio
 from benchmarks._scsynth import score
 from ttaudio.settings.library import load_preset
 from ttaudio.settings.venue import Space
-from ttaudio.sound.agenda import FAST_BLOCK
 from ttaudio.sound.studio import Studio
 from ttaudio.sound.synthesizer import Synthesizer
 from ttaudio.sound.tone import Tone
@@ -37,33 +36,48 @@ reverb = pyo.Freeverb(pyo.Sine(modulators, mul=envelopes).mix(2)).out()
 server.start()
 """
 FROM_PYTHON = "import sys, ttaudio; ttaudio.render('swarm', duration=float(sys.argv[1]), seed=1)"
+# A child's peak memory is never less than its parent's, so a small one starts the command. It adopts all orphans
+# (PR_SET_CHILD_SUBREAPER), so that the time of joblib's helpers is counted.
+PARENT = """
+import contextlib, ctypes, os, resource, subprocess, sys, time
+ctypes.CDLL(None).prctl(36, 1)
+began = time.monotonic()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+clock = time.monotonic() - began
+with contextlib.suppress(ChildProcessError):
+    while True:
+        os.wait()
+print(clock, *resource.getrusage(resource.RUSAGE_CHILDREN)[:3])
+"""
 
 
 class Cost(NamedTuple):
-    seconds: float
+    clock: float
+    cpu: float
     megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.clock:.2f} s, {self.cpu:.2f} s of CPU, {self.megabytes:.0f} MB"
+
+    def against(self, name: str, other: "Cost") -> str:
+        return f"{other.clock / self.clock:.2f}x {name} ({other.cpu / self.cpu:.2f}x in CPU time)"
 
 
 def cost(folder: Path, *command: object) -> Cost:
-    """A small parent starts the command, since a child's peak memory is never less than its parent's."""
-    parent = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
-    )
-    words = [sys.executable, "-c", parent, *map(str, command)]
-    user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder).split())
-    return Cost(user + system, kilobytes / 1024)
+    words = [sys.executable, "-c", PARENT, *map(str, command)]
+    clock, user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder).split())
+    for path in folder.glob("*.wav"):
+        path.unlink()
+    return Cost(clock, user + system, kilobytes / 1024)
 
 
-def command_line(folder: Path, seconds: float, *options: object) -> Cost:
-    words = "render", "swarm", "--seed", 1, "--duration", seconds, "-o", "take.wav", *options
-    spent = cost(folder, sys.executable, "-m", "ttaudio", *words)
-    (folder / "take.wav").unlink()
-    return spent
+def command_line(folder: Path, seconds: float, *options: object, output: tuple[str, str] = ("-o", "take.wav")) -> Cost:
+    words = "render", "swarm", "--seed", 1, "--duration", seconds, *output, *options
+    return cost(folder, sys.executable, "-m", "ttaudio", *words)
 
 
 def logged_tones(seconds: float) -> list[Tone]:
-    choirs, events = load_preset("swarm").choirs, ttaudio.render("swarm", duration=seconds, seed=1).events
+    choirs, events = load_preset("swarm").choirs, ttaudio.render("swarm", duration=seconds, seed=1, sound=False).events
     return [
         Tone(
             round(call["time"] * RATE),
@@ -95,51 +109,51 @@ def block_times(tones: list[Tone], seconds: float, block: int) -> np.ndarray:
     return np.diff(marks)
 
 
-def scsynth(folder: Path, tones: list[Tone], seconds: float) -> float:
-    (folder / "score.osc").write_bytes(score(tones, RATE, seconds))
-    words = "scsynth", "-N", "score.osc", "_", "scsynth.wav", RATE, "WAV", "int24", "-i", 0, "-o", 2, "-D", 0
-    return min(cost(folder, *words, "-m", 65_536, "-z", block).seconds for block in SCSYNTH_BLOCKS)
+def scsynth(folder: Path, tones: list[Tone], seconds: float) -> Cost:
+    def played(seconds: float, block: int) -> Cost:
+        (folder / "score.osc").write_bytes(score([t for t in tones if t.start < seconds * RATE], RATE, seconds))
+        words = "scsynth", "-N", "score.osc", "_", "scsynth.wav", RATE, "WAV", "int24", "-i", 0, "-o", 2, "-D", 0
+        return cost(folder, *words, "-m", 65_536, "-z", block)
+
+    return played(seconds, min(SCSYNTH_BLOCKS, key=lambda block: played(min(seconds, 90), block).cpu))
 
 
 def against_peers(folder: Path, seconds: float) -> Iterator[str]:
     tones = logged_tones(seconds)
-    peers = {"plain pyo": cost(folder, sys.executable, "-c", PLAIN_PYO, seconds).seconds}
+    peers = {"plain pyo": cost(folder, sys.executable, "-c", PLAIN_PYO, seconds)} if seconds <= 300 else {}
     if shutil.which("scsynth"):
         peers["scsynth"] = scsynth(folder, tones, seconds)
     else:
         yield "scsynth is not installed (Debian: supercollider-server), so it is left out"
-    ours = {
-        "ttaudio render": command_line(folder, seconds).seconds,
-        "ttaudio.render()": cost(folder, sys.executable, "-c", FROM_PYTHON, seconds).seconds,
-        "the synthesizer alone": block_times(tones, seconds, FAST_BLOCK).sum(),
-    }
-    yield f"{seconds} s, {len(tones) / seconds:.1f} calls a second: " + _listed(peers, "{name} {value:.2f} s")
+    yield f"{seconds} s, {len(tones) / seconds:.1f} calls a second"
+    yield from (f"  {name}: {spent}" for name, spent in peers.items())
+    ours = {"ttaudio render": (command := command_line(folder, seconds))}
+    if seconds <= 300:
+        ours["ttaudio.render()"] = cost(folder, sys.executable, "-c", FROM_PYTHON, seconds)
+    else:
+        ours["--workers 1"] = command_line(folder, seconds, "--workers", 1)
     for name, spent in ours.items():
-        ratios = _listed({peer: taken / spent for peer, taken in peers.items()}, "{value:.2f}x {name}")
-        yield f"  {name}: {spent:.2f} s, {seconds / spent:.0f}x real time, {ratios}"
-    shares = np.quantile(block_times(tones, seconds, 256), [0.5, 0.999, 1]) * 1000
-    yield "  the synthesizer, ms for 256 frames (5.33): median {:.2f}, 99.9% {:.2f}, most {:.2f}".format(*shares)
-
-
-def _listed(figures: dict[str, float], form: str) -> str:
-    return ", ".join(form.format(name=name, value=value) for name, value in figures.items())
+        yield "; ".join([f"  {name}: {spent}", *(spent.against(*peer) for peer in peers.items())])
+    for output in ("--events", "take.jsonl"), ("--midi-file", "take.mid"):
+        spent = command_line(folder, seconds, output=output)
+        yield f"  {output[0]} alone: {spent}; {spent.against('the render with sound', command)}"
 
 
 def growth(what: str, costs: dict[int, Cost]) -> Iterator[str]:
     least, base = next(iter(costs.items()))
     for size, spent in costs.items():
-        yield (
-            f"{size} {what}, {size / least:g}x the job: {spent.seconds:.2f} s ({spent.seconds / base.seconds:.1f}x), "
-            f"{spent.megabytes:.0f} MB ({spent.megabytes / base.megabytes:.2f}x)"
-        )
+        ratios = f"{spent.cpu / base.cpu:.1f}x the CPU time, {spent.megabytes / base.megabytes:.2f}x the memory"
+        yield f"{size} {what}, {size / least:g}x the job: {spent}; {ratios}"
 
 
 def run(options: Namespace) -> Iterator[str]:
-    usual, lengths = (10, (10, 60)) if options.quick else (120, (10, 60, 600, 3600))
+    usual, lengths = (10, (10, 60)) if options.quick else (120, (60, 600, 3600))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for seconds in (30,) if options.quick else (10, 300):
+        for seconds in (30,) if options.quick else (10, 300, 1800):
             yield from against_peers(folder, seconds)
-        yield from growth("agents", {n: command_line(folder, usual, "--agents", n) for n in (2, 8, 64)})
+        shares = np.quantile(block_times(logged_tones(usual), usual, 256), [0.5, 0.999, 1]) * 1000
+        yield "the synthesizer, ms for 256 frames (5.33): median {:.2f}, 99.9% {:.2f}, most {:.2f}".format(*shares)
+        yield from growth("agents", {n: command_line(folder, usual, "--agents", n) for n in (8, 64, 256)})
         yield from growth("channels", {n: command_line(folder, usual, "--channels", n) for n in (2, 8, 16)})
         yield from growth("seconds", {n: command_line(folder, n) for n in lengths})

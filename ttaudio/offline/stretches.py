@@ -18,8 +18,8 @@ from ttaudio.events import Record
 from ttaudio.sound.agenda import Order
 from ttaudio.sound.studio import Studio
 
-BLOCKS = 96  # in a stretch: 37 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
-FEWEST = 6  # stretches. For fewer, starting workers takes longer than they save
+BLOCKS = 128  # in a stretch: 49 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
+FEWEST = 5  # stretches. For fewer, starting workers takes longer than they save
 WIDEST = 20  # channels in all buses. A wider stretch would take too much memory
 MOST_CHANNELS = 64  # in all the stretches that are made at once
 SILENT = 2**-23  # the least that a 24-bit file holds
@@ -39,6 +39,7 @@ class Step(NamedTuple):
 
 class Stretch(NamedTuple):
     begin: int
+    blocks: int
     calls_before: int
     orders: list[list[Order]]  # block by block: its own calls, and all that may cut them short
 
@@ -75,7 +76,7 @@ def _divided(steps: Iterator[Step], ahead: int) -> Iterator[tuple[list[Step], St
     while own := known[:BLOCKS]:
         del known[:BLOCKS]
         later = [[order for order in step.orders if order.action != "play"] for step in known]
-        yield own, Stretch(own[0].begin, calls, [step.orders for step in own] + later)
+        yield own, Stretch(own[0].begin, len(own), calls, [step.orders for step in own] + later)
         calls += sum(order.action == "play" for step in own for order in step.orders)
         known += islice(steps, BLOCKS)
 
@@ -89,7 +90,7 @@ def sound_of(studio: Studio, stretch: Stretch) -> list[np.ndarray]:
         for index in count():
             orders = stretch.orders[index] if index < len(stretch.orders) else ()
             block = premix.render(stretch.begin + index * studio.block, orders)
-            if index >= BLOCKS and not premix.pool.sounding and abs(block).max() < SILENT:
+            if index >= stretch.blocks and not premix.pool.sounding and abs(block).max() < SILENT:
                 break
             blocks.append(block.copy())
         problems = " ".join(premix.pool.problems.values())

@@ -24,7 +24,7 @@ LOUDEST = 100  # times the usual loudness
 FRAME = 96  # samples in a frame, and frames in a chunk
 CHUNK = FRAME * FRAME
 DEEPEST = -20  # nepers. Products of smaller numbers would be denormal, which some processors take very slowly
-AGES = np.r_[:FRAME, 0 : CHUNK + 1 : FRAME][:, None]  # of each sample in a frame, each frame in a chunk, and the next
+AGES = np.r_[0.0:FRAME, 0 : CHUNK + 1 : FRAME]  # of each sample in a frame, each frame in a chunk, and the next chunk
 
 Mode = tuple[float, float, float]
 
@@ -72,16 +72,20 @@ class Modes:
 class Ringing(Chunked):
     def __init__(self, modes: Sequence[tuple[float, float, float, float]], rate: int) -> None:
         """Each mode is (seconds that it lasts, Hz, amplitude, time constant), the longest first."""
-        lasts, hz, sizes, decays = np.array(modes).T
-        self._ends, self._position = (lasts * rate).tolist(), 0
-        cycles = AGES * (hz / rate)
-        angles = (cycles - np.rint(cycles)).astype(np.float32) * np.float32(2 * np.pi)
-        left = np.exp(np.maximum(AGES * (-1 / rate / decays), DEEPEST), dtype=np.float32)
-        aged = np.empty(cycles.shape, np.complex64)
-        aged.real, aged.imag = left * np.cos(angles), left * np.sin(angles)
-        # Taken as pairs of real numbers, a value times a row of this is the imaginary part of their complex product.
-        self._table = (1j * aged[:FRAME].conj()).view(np.float32).T.copy()
-        self._values, self._leap = aged[FRAME:-1] * sizes.astype(np.float32), aged[-1]
+        self._ends, self._position = [lasts * rate for lasts, *_ in modes], 0
+        _, hz, sizes, decays = np.array(modes).T[..., None]
+        cycles = hz / rate * AGES
+        cycles -= np.rint(cycles)
+        angles = np.multiply(cycles, 2 * np.pi, dtype=np.float32)
+        left = np.exp(np.maximum(-1 / rate / decays * AGES, DEEPEST), dtype=np.float32)
+        aged = np.empty((len(modes), 2, len(AGES)), np.float32)  # imaginary parts, then real
+        np.multiply(left, np.sin(angles), out=aged[:, 0])
+        np.multiply(left, np.cos(angles), out=aged[:, 1])
+        aged[..., FRAME:-1] *= sizes[..., None].astype(np.float32)
+        # A value's real and imaginary parts, times a column of this, give the imaginary part of their complex product.
+        self._table = aged[..., :FRAME].reshape(-1, FRAME)
+        values = aged[:, ::-1, FRAME:].transpose(2, 0, 1).copy().view(np.complex64)[..., 0]
+        self._values, self._leap = values[:-1], values[-1:].repeat(FRAME, axis=0)
 
     @property
     def count(self) -> int:
@@ -93,9 +97,9 @@ class Ringing(Chunked):
     def _compute(self, wanted: int) -> np.ndarray:
         if not (count := self.count):
             return np.zeros(CHUNK, np.float32)
-        values, chunk = self._values[:, :count], np.empty((FRAME, FRAME), np.float32)
-        product(values.view(np.float32), self._table[: 2 * count], chunk)
-        values *= self._leap[:count]
+        chunk = np.empty((FRAME, FRAME), np.float32)
+        product(self._values.view(np.float32)[:, : 2 * count], self._table[: 2 * count], chunk)
+        self._values *= self._leap
         self._position += CHUNK
         return chunk.ravel()
 

@@ -5,6 +5,7 @@ import math
 import weakref
 from collections import Counter
 from collections.abc import Collection
+from operator import attrgetter
 from random import Random
 
 from ttaudio.errors import UserError
@@ -34,16 +35,15 @@ class Pool:
         self._paths = {name: find_patch(name, folders) for name in voices if name not in self._instruments}
         player = Player(rate, int(studio.seed) + calls_before)
         sizes = {name: min(max(VOICES_PER_MEMBER * n, FEWEST_VOICES), MOST_VOICES) for name, n in voices.items()}
-        self._latest: dict[str, dict[Voice | SampledVoice, Sounding | None]] = {
-            name: dict.fromkeys(
-                player.voices(self._paths[name], size)
-                if name in self._paths
-                else [SampledVoice(rate) for _ in range(size)]
-            )
+        self._unused: dict[str, list[Voice | SampledVoice]] = {
+            name: [*player.voices(self._paths[name], size)]
+            if name in self._paths
+            else [SampledVoice(rate) for _ in range(size)]
             for name, size in sizes.items()
         }
+        self._latest: dict[str, list[Sounding]] = {name: [] for name in sizes}  # each used voice's last call
         # Held from outside, pyo's objects are never part of a collected cycle, which would free them in a fatal order.
-        weakref.finalize(self, list.clear, [voice for latest in self._latest.values() for voice in latest])
+        weakref.finalize(self, list.clear, [voice for unused in self._unused.values() for voice in unused])
         self.sounding: list[Sounding] = []
         self.problems: dict[str, str] = {}
 
@@ -65,6 +65,7 @@ class Pool:
                     attack, lasts, release = voice.start(call)
         except UserError as error:
             self.problems[tone.patch] = str(error)
+            self._unused[tone.patch].append(voice)
             return
         gain = USUAL_GAIN * 10 ** (min(STRENGTH_DB * (strength - USUAL_STRENGTH) + tone.level, 60) / 20)
         polarity = self._chance.choice((-1, 1))  # every blow pushes the same way, which would add up to DC
@@ -76,19 +77,18 @@ class Pool:
         if release is not None:
             sounding.release = self.fade_samples(release)
             sounding.fade(start + round(max(seconds, attack, SHORTEST_FADE) * self._rate), sounding.release)
-        self._latest[tone.patch][voice] = sounding
+        self._latest[tone.patch].append(sounding)
         self.sounding.append(sounding)
 
     def _take_voice(self, patch: str, now: int) -> Voice | SampledVoice:
         """A free voice, or else the one nearest its end."""
+        if self._unused[patch]:
+            return self._unused[patch].pop()
         latest = self._latest[patch]
-        voice, _ = min(latest.items(), key=lambda item: item[1].end if item[1] else -1)
-        if before := latest[voice]:
-            self._inspect(before)
-            before.fade(now, self.fade_samples(STEAL_FADE))
-            before.give_up_voice()
-            latest[voice] = None
-        return voice
+        latest.remove(before := min(latest, key=attrgetter("end")))
+        self._inspect(before)
+        before.give_up_voice(now, self.fade_samples(STEAL_FADE))
+        return before.voice
 
     def damp(self, start: int, members: Collection[str] | None, seconds: float) -> None:
         """None is everybody."""
@@ -111,7 +111,7 @@ class Pool:
 
     def fade_samples(self, seconds: float) -> int:
         """Whole milliseconds, so that few curves are ever needed."""
-        return round(round(max(seconds, SHORTEST_FADE), 3) * self._rate)
+        return round(round(1000 * max(seconds, SHORTEST_FADE)) * self._rate / 1000)
 
     def _inspect(self, call: Sounding) -> None:
         if call.voice.wild:

@@ -127,11 +127,10 @@ class Network:
         samples = len(source)
         self._source.advance(samples)[0] = source
         tracks = self._loop.advance(samples)
+        product(self._diffuse, self._source.read(self._source_taps, samples, samples), out=tracks[LINES:])
         for start in range(0, samples, STEP):
-            step = tracks[:, start : start + STEP]
-            ago, length = samples - start, step.shape[1]
-            product(self._diffuse, self._source.read(self._source_taps, ago, length), out=step[LINES:])
-            product(self._mix, self._loop.read(self._loop_taps, ago, length), out=step[:LINES])
+            step = tracks[:LINES, start : start + STEP]
+            product(self._mix, self._loop.read(self._loop_taps, samples - start, step.shape[1]), out=step)
         return tracks[:LINES]
 
     def clear(self) -> None:

@@ -43,10 +43,12 @@ class Sounding:
             self.end = start + samples
             self._fades.append((start, fall(samples)))
 
-    def give_up_voice(self) -> None:
-        """Compute all that is left now, so that the voice can begin another call."""
-        self._rest = np.empty(max(0, self.end - self._cursor), np.float32)
-        self.voice.read(self._rest)
+    def give_up_voice(self, now: int, fade: int) -> None:
+        """Fade, and compute all that is left at once, so that the voice can begin another call."""
+        if self.end > self._cursor:
+            self.fade(now, fade)
+            self._rest = np.empty(max(0, self.end - self._cursor), np.float32)
+            self.voice.read(self._rest)
 
     def fill(self, row: np.ndarray, begin: int) -> None:
         """Write the block that begins at `begin`."""

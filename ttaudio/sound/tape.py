@@ -9,7 +9,7 @@ class Tape:
 
     def __init__(self, tracks: int, history: int, step: int) -> None:
         self._history = self._head = history
-        self._length = 2 * history + step
+        self._length = history + 3 * step  # so that the history is seldom moved back to the start
         self._flat = np.zeros(tracks * self._length, np.float32)
         self._tracks = self._flat.reshape(tracks, -1)
         self._windows: dict[int, np.ndarray] = {}
