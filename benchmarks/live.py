@@ -1,34 +1,51 @@
-"""Live playing on JACK's dummy sound card: load, dropouts, MIDI timing and start-up."""
+"""Live playing on JACK's dummy sound card: load, dropouts, MIDI timing start-up and round trips."""
 
 import asyncio
+import json
+import os
 import socket
 import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
 
 import aiohttp
 import numpy as np
 import soundfile
 from scipy.ndimage import maximum_filter1d, median_filter
+from scipy.signal import correlate
 
 from benchmarks._stage import sound_card
+from tests.desktop import PipeWire, PulseAudio
 from tests.jack import Synth, until
 from tests.show import Show
+from ttaudio.live.player import MEMORY_INTERVAL
+from ttaudio.settings.venue import load_venue
 
 RATE = 48_000
+SINGERS = ("singer", 60, 330), ("bass", 120, 110)  # name, notes a minute, Hz
 
 
 def run(options: Namespace) -> Iterator[str]:
-    long, short = (10, 10) if options.quick else (600, 60)
-    yield from start_up(2 if options.quick else 5)
-    for block in 256, 128:
-        yield from full_load(block, long)
-    yield from midi_to_sound(short)
-    for block in 256, 128:
-        yield from midi_against_the_grid(block, short)
-    yield from between_presets(3 if options.quick else 20)
+    """`ONLY=swarm-128,saves` in the environment chooses among its parts."""
+    long, short = (30, 10) if options.quick else (600, 60)
+    parts = {
+        "start": start_up(2 if options.quick else 5),
+        "swarm-256": full_load("swarm", 256, long),
+        "swarm-128": full_load("swarm", 128, long),
+        "consort": full_load("consort", 256, 2 * short),
+        "saves": across_saves(max(2 * short, 30)),
+        "midi-in": midi_to_sound(short),
+        "midi-out": chain(*(midi_against_the_grid(block, short) for block in (256, 128))),
+        "presets": between_presets(3 if options.quick else 20),
+        "round-trip": round_trips(),
+    }
+    for name in os.environ.get("ONLY", ",".join(parts)).split(","):
+        yield from parts.get(name, [f"There is no part called {name}. Choose from: {', '.join(parts)}"])
 
 
 def start_up(repeats: int) -> Iterator[str]:
@@ -71,24 +88,39 @@ def between_presets(changes: int) -> Iterator[str]:
             for _ in range(changes):
                 show.send("next")
                 time.sleep(2)
-            missed = log.read().count("client = PortAudio was not finished")
+            late = log.read()
         card.wait()
         gaps = np.sort(np.diff(np.flatnonzero(soundfile.read(folder / "card.wav")[0])))[-changes:] / RATE
     yield (
         f"silence between presets, {changes} changes: {np.median(gaps):.2f} s, at most {gaps.max():.2f} s, "
-        f"with {missed} blocks missed; compare the first sound, which needs a new process"
+        f"against the first sound of a new process. Blocks missed: {late.count('client = PortAudio was not finished')}"
     )
 
 
-def full_load(block: int, seconds: float) -> Iterator[str]:
-    """The microphone hears the agents themselves and a tone each second."""
+def missed(log: str) -> str:
+    ours, peer = (log.count(f"client = {name} was not finished") for name in ("PortAudio", "peer"))
+    late = log.count("JackTimedDriver::Process XRun")
+    return f"{ours}, jack_simple_client beside it {peer}; the server itself woke late {late} times"
+
+
+def load(status: dict) -> str:
+    return (
+        f"the callback takes {status['load']:.0%} of its time; 99.9% of blocks take {status['peak_load']:.0%} or less"
+    )
+
+
+def full_load(preset: str, block: int, seconds: float) -> Iterator[str]:
+    """The microphone hears the agents themselves, and a steady beat of tones."""
     with (
         sound_card(block) as (jack, folder),
-        Show(folder, "--mic", "--block", block, "--seed", 1, preset="swarm", env=jack.env) as show,
+        Show(folder, "--mic", "--block", block, "--seed", 1, preset=preset, env=jack.env) as show,
     ):
         jack.client("jack_simple_client", "peer")
-        jack.client("jack_metro", "-n", "singer", "-b", 60, "-f", 330, "-D", 400, "-A", 0.2)
-        for source, target in ("PortAudio:out_0", 0), ("PortAudio:out_1", 1), ("singer:60_bpm", 0):
+        sources = [("PortAudio:out_0", 0), ("PortAudio:out_1", 1)]
+        for name, tempo, hertz in SINGERS[: 2 if preset == "consort" else 1]:
+            jack.client("jack_metro", "-n", name, "-b", tempo, "-f", hertz, "-D", 400, "-A", 0.2)
+            sources.append((f"{name}:{tempo}_bpm", 0))
+        for source, target in sources:
             jack.connect(source, f"PortAudio:in_{target}")
         show.reaches(sounding=True)
         with (folder / "jack.log").open() as log:
@@ -96,15 +128,61 @@ def full_load(block: int, seconds: float) -> Iterator[str]:
             asyncio.run(watch_page(show.port, seconds))
             status, late = show.status(), log.read()
     assert not status["restarts"], show.output
-    ours, peer = (late.count(f"client = {name} was not finished") for name in ("PortAudio", "peer"))
-    yield (
-        f"swarm, microphone, echo removal and page, {block} frames: the callback takes {status['load']:.0%} of its "
-        f"time; 99.9% of blocks take {status['peak_load']:.0%} or less" + (" (target 50%)" if block == 256 else "")
-    )
-    yield (
-        f"  blocks missed in {seconds} s: {ours}, jack_simple_client beside it {peer} (target: within 2 at 256); "
-        f"the server itself woke late {late.count('JackTimedDriver::Process XRun')} times"
-    )
+    yield f"{preset}, microphone, echo removal and page, {block} frames: {load(status)}"
+    yield f"  blocks missed in {seconds} s: {missed(late)}"
+
+
+def across_saves(seconds: float) -> Iterator[str]:
+    """The engine's memory is gathered every 10 s. The same time before the first is the control."""
+    words = "--agents", 256, "--seed", 1, "--memory", "memory.json"
+    with sound_card(256) as (jack, folder), Show(folder, *words, preset="swarm", env=jack.env) as show:
+        jack.client("jack_simple_client", "peer")
+        show.reaches(sounding=True)
+        with (folder / "jack.log").open() as log:
+            time.sleep(1)
+            log.read()
+            time.sleep(MEMORY_INTERVAL - 2)
+            before = log.read()
+            time.sleep(seconds)
+            status, late, saved = show.status(), log.read(), (folder / "memory.json").exists()
+    assert saved and not status["restarts"], show.output
+    yield f"256 agents, 256 frames: {load(status)}"
+    yield f"  blocks missed in {MEMORY_INTERVAL - 2} s before the first save: {missed(before)}"
+    yield f"  blocks missed in {seconds} s of saves: {missed(late)}"
+
+
+def round_trips() -> Iterator[str]:
+    """With a microphone that is not in the card's stream, wired to the card's first output."""
+    for period in 256, 1024:
+        with sound_card(period) as (jack, folder):
+            jack.client("jack_thru", "far")
+            until(lambda: "far:input_1" in jack.ports())
+            wire = partial(jack.connect, "PortAudio:out_0", "far:input_1")
+            yield f"JACK, period {period}: {round_trip(folder, jack.env, 'far', wire)}"
+    for name, server in (
+        ("PipeWire, 256", partial(PipeWire, 256)),
+        ("PipeWire, 1024", PipeWire),
+        ("PulseAudio", PulseAudio),
+    ):
+        with server() as desktop:
+            desktop.plug("card", "Card")
+            env = desktop.env | {f"XDG_{kind}_HOME": str(desktop.folder / kind) for kind in ("CONFIG", "STATE")}
+            yield f"{name}: {round_trip(desktop.folder, env, 'Monitor', lambda: None)}"
+
+
+def round_trip(folder: Path, env: dict[str, str], microphone: str, wire: Callable[[], None]) -> str:
+    words = "--mic", microphone, "--inputs", "1", "--outputs", "1"
+    with Show(folder, *words, "--record", "take.wav", "--record-inputs", "--duration", 8, env=env) as show:
+        wire()
+        show.process.wait(60)
+    mix, heard = (soundfile.read(folder / name)[0][3 * RATE : 6 * RATE] for name in ("take.wav", "take.input.wav"))
+    true = np.argmax(correlate(heard, mix)[len(mix) - 1 :]) / RATE
+    assumed = json.loads((folder / "take.cues.jsonl").read_text().partition("\n")[0])["round_trip"]
+    command = [sys.executable, "-m", "ttaudio", "soundcheck", *words, "--seconds", "2", "--venue", "room.toml"]
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        wire()
+    measured = load_venue(folder / "room.toml").round_trip
+    return f"round trip in play {1000 * true:.1f} ms; soundcheck {1000 * measured:.1f}; estimate {1000 * assumed:.1f}"
 
 
 async def watch_page(port: int, seconds: float) -> None:

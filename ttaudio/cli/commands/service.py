@@ -14,12 +14,15 @@ def service(plan: Any, page: dict[str, Any]) -> None:
     from ttaudio.engine import Engine, Setup
     from ttaudio.gallery.service import service_file
     from ttaudio.stage.gate import is_loopback
-    from ttaudio.stage.server import listening
+    from ttaudio.stage.server import encryption_from, listening
 
     if plan.learn:
         raise UserError("A service would map a controller again at every boot. Use --learn once, with `play`.")
     if not is_loopback(page["host"]) and not (page["token"] and any(word.startswith("--token") for word in sys.argv)):
         raise UserError(f"On --host {page['host']} the page needs a token that outlasts a boot. Add --token WORD.")
+    if page["qr"] and is_loopback(page["host"]):
+        raise UserError("--qr shows a link for visitors' phones. Add --host 0.0.0.0, so that they can reach it.")
+    encryption_from(page["certificate"], page["key"])
     listening(page["host"], 0).close()  # any port, since the gallery may be running on its own
     if plan.venue.osc.input:
         check_senders(plan.venue.osc.input, plan.venue.osc.allow)
