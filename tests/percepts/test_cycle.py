@@ -16,7 +16,7 @@ def test_an_exact_cycle_predicts_its_next_round(intervals, step):
     times = np.cumsum(intervals * 12) * step
     cycle = last_found(times[: 8 * len(intervals)])
     rounds = np.arange(40)[:, None] * cycle.steps
-    predicted = cycle.start + cycle.step * (rounds + [place + s.late for place, s in cycle.strokes.items()]).ravel()
+    predicted = cycle.start + cycle.step * (rounds + [place + late for place, late in cycle.strokes.items()]).ravel()
     assert abs(times[8 * len(intervals) :, None] - predicted).min(axis=1).max() < 0.013
 
 
@@ -28,7 +28,7 @@ def test_random_playing_has_no_cycle():
 @given(st.lists(st.floats(0, 5), min_size=1, max_size=60))
 def test_any_playing_gives_a_usable_cycle_or_none(intervals):
     cycle = last_found(np.cumsum(intervals))
-    assert cycle is None or (cycle.step > 0 and cycle.longest_rest > 0 and "x" in cycle.pattern)
+    assert cycle is None or (cycle.step > 0 and "x" in cycle.pattern)
 
 
 @pytest.mark.parametrize("pattern", ["x..x..x...x.x...", "x.x.xx.x.x.x", "x...x...x...x..."])

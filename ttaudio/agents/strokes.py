@@ -144,7 +144,7 @@ class StrokeForecast(Forecast):
         if self._tapped:
             kept = moment.playing.kept
             step = kept.period / moment.settings.steps if kept else moment.step
-            return max(1, round(self._tapped.steps * self._tapped.step / step))
+            return max(1, round(self._tapped.period / step))
         return 2 * max(1, round(moment.bar * moment.settings.steps))
 
     def _is_free(self, moment: Moment) -> bool:
@@ -162,7 +162,7 @@ class StrokeForecast(Forecast):
         if self._strokes is None:
             return 0.0
         steps = self._round(moment)
-        lags = [(steps, 4)] if self._tapped else [(steps, 4), (steps // 2, 6), (steps // 2, 2), (max(1, steps // 4), 8)]
+        lags = [(steps, 6)] if self._tapped else [(steps, 4), (steps // 2, 6), (steps // 2, 2), (max(1, steps // 4), 8)]
         shares = [share for lag in lags if (share := self._strokes.share(moment.index, *lag)) is not None]
         return sum(shares) / len(shares) if shares else 0.0
 

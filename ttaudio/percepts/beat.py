@@ -23,6 +23,7 @@ MOSTLY = 0.6
 ADAPTATION = 0.06
 SURE_FIT = 0.2  # mean log-odds of a call against chance that give full confidence
 SURE_TRIPLETS = 0.9  # the chance at which the feel changes, either way
+SAME_TEMPO = 0.02  # a tempo fitted over many beats is used while it is this near the filter's
 ENTRY_SECONDS = 8.0  # for this long, a new reading of the beat can be counted back to the first call
 COASTING = 2.0  # beats after the last call, from which the pulse is that of the whole stretch before
 
@@ -48,6 +49,7 @@ class BeatFollower:
         self._filter, self._accents = BeatFilter(), Accents()
         self._stride, self._bars, self._tapping = Stride(), Bars(), Tapping()
         self._chord: list[Heard] = []
+        self._unsought: list[Heard] = []
         self._line = Line(0.0, STRICT.period)
         self._coasting: Line | None = None
         self._position = 0.0  # of the last call, in beats
@@ -65,6 +67,11 @@ class BeatFollower:
 
     def hear(self, heard: Heard) -> None:
         """Takes all that the ears report, in their order."""
+        # The search for a cycle waits for the next news after a call, so that no one block does all the work.
+        if self._unsought and (heard.kind == "call" or heard.known_at > self._unsought[0].known_at + TOGETHER_SECONDS):
+            self._tapping.hear(self._unsought[0], is_chord=len(self._chord) > 1)
+            self._tapping.agree(self._line)
+            self._unsought.clear()
         if not is_struck(heard):
             return
         gap = min(heard.time - self._time, LONGEST_GAP)
@@ -73,7 +80,7 @@ class BeatFollower:
         if gap < TOGETHER_SECONDS:
             self._chord = [*self._chord, heard][:CHORD_NOTES]
             return
-        self._tapping.hear(heard, after_chord=len(self._chord) > 1)
+        self._unsought = [heard]
         self._pitched += ADAPTATION * ((heard.pitch is not None) - self._pitched)
         self._filter.touch = SUPPLE if self._pitched > MOSTLY else STRICT
         if self._filter.touch is STRICT and heard.key is None:
@@ -118,12 +125,12 @@ class BeatFollower:
         self._stride.hear(self._time, reading.phase)
         self._coasting = self._stride.line()
         # The filter's tempi are a few percent apart, and a steady player's is known far better than that.
-        period = self._coasting.period if self._coasting else reading.period
+        fitted = self._coasting.period if self._coasting else inf
+        period = fitted if abs(fitted / reading.period - 1) < SAME_TEMPO else reading.period
         self._line = Line(self._time - reading.phase * period, period)
         self._confidence = min(max(reading.chance * self._fit / SURE_FIT, 0.0), 1.0)
         triplets = self._filter.triplets(period)
         self._triple = triplets > (1 - SURE_TRIPLETS if self._triple else SURE_TRIPLETS)
-        self._tapping.agree(self._line)
 
 
 def _next_beat(line: Line, now: float) -> int:

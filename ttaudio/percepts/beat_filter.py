@@ -53,7 +53,7 @@ class Touch:
 
 
 STRICT = Touch(period=0.56, pull=2.4, jitter=0.025, slip=0.012, changes=0.3, change_octaves=0.025, entry=100, habit=3)
-SUPPLE = Touch(period=0.68, pull=1.0, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04, entry=6, habit=1)
+SUPPLE = Touch(period=0.65, pull=1.0, jitter=0.028, slip=0.035, changes=1.5, change_octaves=0.04, entry=6, habit=1)
 
 
 class Reading(NamedTuple):

@@ -1,8 +1,7 @@
 """The cycle in what a person keeps playing: its shortest repeat, fitted over all the times it came round."""
 
 from collections import deque
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,26 +21,17 @@ ENOUGH = 0.75  # an exact repeat that explains this share of what a mended one d
 NOTICEABLE = 0.012  # a stroke nearer than this to a step is on it
 
 
-class Stroke(NamedTuple):
-    pitch: float | None
-    strength: float
-    late: float = 0.0  # as a share of a step
-
-
 @dataclass(frozen=True)
 class Cycle:
     steps: int
-    strokes: dict[int, Stroke]  # by the step that each falls on
+    strokes: dict[int, float]  # the step that each falls on, and how late as a share of a step
     start: float = 0.0  # a time at which it came round
     step: float = 0.0  # seconds
     evidence: float = 0.0  # seconds of playing that it explains
-    ornaments: frozenset[int] = frozenset()  # steps between the strokes on which the player has lately added one
-    pause: float = 0.0  # the longest that the player left, in seconds, if they slip
 
-    @classmethod
-    def written(cls, pattern: str) -> "Cycle":
-        strengths = {"X": 0.8, "x": 0.5}
-        return cls(len(pattern), {i: Stroke(None, strengths[c]) for i, c in enumerate(pattern) if c != "."})
+    @property
+    def period(self) -> float:
+        return self.steps * self.step
 
     @property
     def pattern(self) -> str:
@@ -63,13 +53,8 @@ class Cycle:
 
     def expects(self, time: float) -> bool:
         position = (time - self.start) / self.step
-        stroke = self.strokes.get(round(position) % self.steps)
-        return stroke is not None and abs(position - round(position) - stroke.late) * self.step < FLAM
-
-    @property
-    def longest_rest(self) -> float:
-        places = sorted(self.strokes)
-        return max(self.pause, self.step * float(np.diff([*places, places[0] + self.steps]).max()))
+        late = self.strokes.get(round(position) % self.steps)
+        return late is not None and abs(position - round(position) - late) * self.step < FLAM
 
 
 class CycleFinder:
@@ -77,8 +62,8 @@ class CycleFinder:
         self._strokes: deque[tuple[float, float, float]] = deque(maxlen=3 * MAX_STROKES + 1)
         self._count, self._period = 0, 0.0
 
-    def hear(self, time: float, pitch: float | None, strength: float, step: float | None = None) -> Cycle | None:
-        """The cycle that ends with this stroke, if any. With `step`, it is fitted to that grid."""
+    def hear(self, time: float, pitch: float | None, strength: float) -> Cycle | None:
+        """The cycle that ends with this stroke, if any."""
         if self._strokes and time - self._strokes[-1][0] < FLAM:
             return None
         if self._strokes and time - self._strokes[-1][0] > LONGEST_REST:
@@ -86,31 +71,27 @@ class CycleFinder:
             self._count = 0
         self._strokes.append((time, np.nan if pitch is None else pitch, strength))
         self._count += 1
-        cycle = self._find(np.array(self._strokes), step)
+        cycle = self._find(np.array(self._strokes))
         if cycle:
-            self._period = cycle.steps * cycle.step
+            self._period = cycle.period
         return cycle
 
-    def _find(self, strokes: np.ndarray, step: float | None) -> Cycle | None:
+    def _find(self, strokes: np.ndarray) -> Cycle | None:
         size, span = _shortest_repeat(np.diff(strokes[:, 0])) or (0, 0)
         meant = mended(strokes, self._period) if span < ENOUGH * len(strokes) else None
         if meant is None or span >= ENOUGH * len(meant.strokes):
-            return _cycle(strokes[-span:], self._count, size, step) if span else None
+            return _cycle(strokes[-span:], self._count, size) if span else None
         size = (_shortest_repeat(np.diff(meant.strokes[:, 0])) or (meant.size,))[0]
-        cycle = _cycle(meant.strokes, len(meant.strokes), size if meant.size % size == 0 else meant.size, step)
-        if cycle is None:
-            return None
-        added = {round((extra - cycle.start) / cycle.step) % cycle.steps for extra in meant.extras}
-        return replace(cycle, ornaments=frozenset(added - set(cycle.strokes)), pause=meant.pause)
+        return _cycle(meant.strokes, len(meant.strokes), size if meant.size % size == 0 else meant.size)
 
 
-def _cycle(strokes: np.ndarray, count: int, size: int, step: float | None) -> Cycle | None:
+def _cycle(strokes: np.ndarray, count: int, size: int) -> Cycle | None:
     """From strokes that repeat every `size`, the last of `count` in all."""
     size = _with_melody(size, strokes)
     size *= -(-MIN_STROKES // size)
     strokes = strokes[-max(FITTED_ROUNDS * size, int((strokes[:, 0] > strokes[-1, 0] - FITTED_SECONDS).sum())) :]
     # Counting from the first stroke heard keeps the cycle's beginning in one place as more is played.
-    return _fit(strokes, np.arange(count - len(strokes), count), size, step)
+    return _fit(strokes, np.arange(count - len(strokes), count), size)
 
 
 def _shortest_repeat(intervals: np.ndarray) -> tuple[int, int] | None:
@@ -150,8 +131,8 @@ def _with_melody(size: int, strokes: np.ndarray) -> int:
     return size
 
 
-def _fit(strokes: np.ndarray, numbers: np.ndarray, size: int, step: float | None) -> Cycle | None:
-    times, pitches, strengths = strokes.T
+def _fit(strokes: np.ndarray, numbers: np.ndarray, size: int) -> Cycle | None:
+    times = strokes[:, 0]
     rounds, places = np.divmod(numbers, size)
     rounds -= rounds[-1]
     counts = np.bincount(places, minlength=size)
@@ -162,23 +143,19 @@ def _fit(strokes: np.ndarray, numbers: np.ndarray, size: int, step: float | None
     apart = rounds - by_place(rounds)[places]
     period = apart @ (times - times[-1]) / (apart @ apart)
     offsets = by_place(times - rounds * period)
-    grid = _grid(offsets - offsets[0], period, step)
+    grid = _grid(offsets - offsets[0], period)
     if grid is None:
         return None
     steps, positions, late = grid
     step, shift = period / steps, late.mean()
     late = np.where(abs(late - shift) < NOTICEABLE, 0, np.clip((late - shift) / step, -0.45, 0.45))
-    latest = dict(zip(places.tolist(), pitches.tolist(), strict=True))
-    found = {
-        int(positions[i]): Stroke(None if np.isnan(latest[i]) else latest[i], float(strength), float(late[i]))
-        for i, strength in enumerate(by_place(strengths))
-    }
+    found = dict(zip(positions.astype(int).tolist(), late.tolist(), strict=True))
     return Cycle(steps, found, float(offsets[0] + shift), float(step), float(times[-1] - times[0]))
 
 
-def _grid(offsets: np.ndarray, period: float, step: float | None) -> tuple[int, np.ndarray, np.ndarray] | None:
+def _grid(offsets: np.ndarray, period: float) -> tuple[int, np.ndarray, np.ndarray] | None:
     """The coarsest steps that the strokes fall on: their number, and each stroke's step and lateness."""
-    low, high = (period / step,) * 2 if step else (period / STEP_RANGE[1], period / STEP_RANGE[0])
+    low, high = period / STEP_RANGE[1], period / STEP_RANGE[0]
     counts = np.arange(max(1, round(low)), min(round(high), MAX_STEPS) + 1)
     if not len(counts):
         return None

@@ -22,8 +22,6 @@ class Mended(NamedTuple):
     saving: float
     strokes: np.ndarray  # rows of time, pitch and strength, with no slips
     size: int  # strokes in a round
-    extras: np.ndarray  # the times of the strokes left out
-    pause: float  # the longest that was played
 
 
 def mended(strokes: np.ndarray, known: float) -> Mended | None:
@@ -68,11 +66,10 @@ def _folded(strokes: np.ndarray, period: float) -> Mended | None:
     if len(times) < LEAST_STROKES or times[-1] - times[0] < ROUNDS[0] * period:
         return None
     phases = (times - times[0] + NEAR) % period
-    places, free, meant, hits = [], np.ones(len(times), bool), 0, 0
+    places, meant, hits = [], 0, 0
     for phase, members in _clusters(phases, period):
         due = np.arange(times[0] - NEAR + phase, times[-1] + NEAR, period)
         if len(members) > KEPT * len(due) > 0:
-            free[members] = False
             meant, hits = meant + len(due), hits + min(len(members), len(due))
             places.append((members, due))
     drops, extras = meant - hits, len(times) - hits
@@ -83,7 +80,7 @@ def _folded(strokes: np.ndarray, period: float) -> Mended | None:
     if saving < CONVINCING or drops + extras > MOST_SLIPS * len(times):
         return None
     whole = np.concatenate([_every_round(strokes[members], due) for members, due in places])
-    return Mended(saving, whole[whole[:, 0].argsort()], len(places), times[free], float(intervals.max()))
+    return Mended(saving, whole[whole[:, 0].argsort()], len(places))
 
 
 def _clusters(phases: np.ndarray, period: float) -> Iterator[tuple[float, np.ndarray]]:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 STRAIGHT, TRIPLE = (0.0, 0.25, 0.5, 0.75), (0.0, 1 / 3, 2 / 3)
-SPANS = 32, 16, 8  # beats over which a tempo is fitted: the longest that was steady
-STEADY = 0.02  # seconds: the root mean square by which a steady player's beats leave a straight line
-KEPT = 160  # calls
+SPANS = 64, 32, 16, 8  # beats over which a tempo is fitted: the longest that was steady
+STEADY = 0.028  # seconds: the root mean square by which a steady player's beats leave a straight line
 FEEL_RATE = 0.06  # at each call
 SWUNG = 0.035  # of a beat; a smaller lean is the player's chance, or the follower's
 
@@ -20,12 +19,13 @@ class Line(NamedTuple):
 
 class Stride:
     def __init__(self) -> None:
-        self._calls: deque[tuple[float, float]] = deque(maxlen=KEPT)
+        self._calls: deque[tuple[float, float]] = deque(maxlen=2 * SPANS[0])
         self._late = [0.0] * len(STRAIGHT)
 
     def hear(self, time: float, position: float) -> None:
         """A call fell at this position, in beats."""
-        self._calls.append((position, time))
+        if not self._calls or position > self._calls[-1][0] + 0.4:
+            self._calls.append((position, time))
         step = round(position * len(STRAIGHT))
         self._late[step % 4] += FEEL_RATE * (position - step / 4 - self._late[step % 4])
 
@@ -48,6 +48,6 @@ class Stride:
             apart = beats - beats.mean()
             period = float(apart @ (seconds - seconds[-1]) / (apart @ apart))
             starts = seconds - period * beats
-            if starts.std() < STEADY and abs(starts[-1] - starts.mean()) < 2 * STEADY:
+            if starts.std() < STEADY:
                 return Line(float(starts.mean()), period)
         return None

@@ -1,6 +1,7 @@
 """The cycle that someone is tapping, one stroke at a time, and the beat that it implies."""
 
 from collections import deque
+from dataclasses import replace
 from math import inf
 
 from ttaudio.hearing.heard import Heard
@@ -24,8 +25,8 @@ class Tapping:
         self._chords: deque[bool] = deque(maxlen=32)
         self._time = -inf
 
-    def hear(self, heard: Heard, *, after_chord: bool) -> None:
-        self._chords.append(after_chord)
+    def hear(self, heard: Heard, *, is_chord: bool) -> None:
+        self._chords.append(is_chord)
         self._expected.append(self.cycle is not None and self.cycle.expects(heard.time))
         rested, self._time = heard.time - self._time > LONGEST_REST, heard.time
         if rested:
@@ -38,6 +39,11 @@ class Tapping:
         fit = sum(self._expected) / len(self._expected)
         if cycle and self.cycle and self.cycle.is_like(cycle):
             self.cycle = cycle
+        elif cycle and self.cycle and fit >= FITS and abs(cycle.period / self.cycle.period - 1) < SAME_TEMPO:
+            # It has only lost some strokes for now. Nothing is taken from it but the time.
+            steps = round((cycle.start - self.cycle.start) / self.cycle.step)
+            step = cycle.period / self.cycle.steps
+            self.cycle = replace(self.cycle, start=cycle.start - steps % self.cycle.steps * step, step=step)
         elif cycle and cycle.evidence >= (EVIDENCE_AGAINST_A_FIT if fit >= FITS else EVIDENCE):
             self.cycle, self.line = cycle, None
             self._expected.extend([True] * 10)
