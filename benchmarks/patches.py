@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from tests.sounds import RATE, cents_off, hz, one_call, rendered, synthesizer, tone, usual_loudness
+from tests.sounds import BANDS, BELOW, RATE, cents_off, hz, one_call, rendered, synthesizer, tone, usual_loudness
 
 PICTURED_PITCHES = {
     "marmoset": 88,
@@ -20,13 +20,19 @@ PICTURED_PITCHES = {
     "string": 55,
     "drum": 50,
     "glass": 67,
+    "piano": 57,
+    "bass": 40,
+    "bowed": 57,
+    "flute": 74,
+    "grove": 79,
 }
 PICTURED_CALLS = (0.1, 0, 0.15, 0.3), (0.7, 2, 0.4, 0.6), (1.5, -3, 1.1, 0.9)  # start, interval, duration, strength
 
 
 def draw(path: Path) -> None:
-    figure = Figure(figsize=(9, 5.4), layout="constrained")
-    for axes, (patch, pitch) in zip(figure.subplots(3, 3, sharex=True).flat, PICTURED_PITCHES.items(), strict=True):
+    figure = Figure(figsize=(12, 5.4), layout="constrained")
+    for place, (patch, pitch) in enumerate(PICTURED_PITCHES.items(), 1):
+        axes = figure.add_subplot(3, 5, place)
         tones = [
             tone(patch, round(start * RATE), pitch + interval, duration=duration, strength=strength, number=number)
             for number, (start, interval, duration, strength) in enumerate(PICTURED_CALLS)
@@ -34,7 +40,7 @@ def draw(path: Path) -> None:
         samples = rendered(synthesizer(patch), 3 * RATE, tones)[:, 0] + np.random.default_rng(0).normal(
             0, 1e-9, 3 * RATE
         )
-        window = np.blackman(max(768, round(8 * RATE / hz(pitch))))
+        window = np.blackman(max(768, round(8 * RATE / hz(pitch - BELOW.get(patch, 0)))))
         frames = {"NFFT": len(window), "window": window, "noverlap": len(window) - 200, "pad_to": 2 * len(window)}
         axes.specgram(samples, Fs=RATE, cmap="magma", vmin=-105, vmax=-35, **frames)
         axes.set(xlim=(0, 3), ylim=(0, min(14 * hz(pitch), 7000)), facecolor="black")
@@ -50,7 +56,8 @@ def draw(path: Path) -> None:
 def run(options: Namespace) -> Iterator[str]:
     pitches = range(40, 111, 35 if options.quick else 7)
     for patch in PICTURED_PITCHES:
-        cents = [cents_off(one_call(patch, pitch, duration=0.6, number=pitch), pitch, RATE) for pitch in pitches]
+        calls = {pitch: one_call(patch, pitch, duration=0.6, number=pitch) for pitch in pitches}
+        cents = [cents_off(call, pitch, RATE, BANDS.get(patch, 0.35)) for pitch, call in calls.items()]
         loudness = [usual_loudness(patch, pitch) for pitch in pitches]
         yield f"{patch}: at most {max(map(abs, cents)):.1f} cents off, {min(loudness):.1f} to {max(loudness):.1f} LUFS"
     draw(options.pictures / "patches.png")

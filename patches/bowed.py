@@ -18,7 +18,7 @@ class Bowed(Patch):
     def play(self, call: Call) -> None:
         hz, held = call.hz, max(call.seconds, 0.2)
         self.attack = min(0.04 + 0.15 * call.seconds, 0.45)
-        self.swell.draw((0, 0.62), (0.45 * held, 0.76), (held + 0.3, 0.5))
+        self.swell.draw((0, 0.57), (0.45 * held, 0.7), (held + 0.3, 0.46))
         numbers = np.arange(1, min(max(5500 // hz, 3), 40) + 1)
         partials = hz * numbers
         bow = 1 / numbers / (1 + (partials / ((600 + 2400 * call.strength**2) * (hz / 220) ** 0.3)) ** 2)

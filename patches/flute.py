@@ -31,6 +31,9 @@ class Flute(Patch):
         edge = (
             (0.12 + 0.6 * call.strength**2) * (1 + 0.25 * call.trait(2)) * call.vary(0.15) * min(523 / hz, 1.5) ** 0.7
         )
-        self.pipe.shape(hz, [1, 0.8 * edge, 0.7 * edge, 0.3 * edge**2, 0.35 * edge**2, 0.1 * edge**2, 0.08 * edge**2])
+        even = 1 + 0.45 * call.trait(3)
+        self.pipe.shape(
+            hz, [1, 0.8 * edge * even, 0.7 * edge, 0.3 * edge**2 * even, 0.35 * edge**2, 0.1 * edge**2, 0.08 * edge**2]
+        )
         puff = [(hz * (1.2 + 0.4 * n) * call.vary(0.07), call.vary(0.6) / (2 + n), 0.16) for n in range(BREATH_MODES)]
         self.puff.strike(puff, level=0.1 * call.strength)

@@ -19,8 +19,8 @@ class Piano(Patch):
         hz = call.hz
         ring = min(max(9 * (220 / hz) ** 0.65, 1), 14)
         stiffness = 1.1e-4 + 2.6e-4 * (hz / 262) ** 1.7
-        reach = (450 + 2300 * call.strength**2) * (hz / 262) ** 0.45 * (1 + 0.12 * call.trait(0))  # felt hardens
-        place = 0.12 + 0.008 * call.trait(1)  # where the hammer strikes
+        reach = (450 + 2300 * call.strength**2) * (hz / 262) ** 0.45 * (1 + 0.18 * call.trait(0))  # felt hardens
+        place = 0.12 + 0.015 * call.trait(1)  # where the hammer strikes
         modes: list[Mode] = []
         for n in range(1, min(MOST_PARTIALS, max(int(4 * reach / hz), 3)) + 1):
             partial = hz * n * math.sqrt((1 + stiffness * n * n) / (1 + stiffness))
@@ -32,7 +32,7 @@ class Piano(Patch):
             if n <= DOUBLED:
                 modes.append((partial * (1 + 0.0007 * call.vary(0.7)), 0.42 * size * call.vary(0.3), lasts))
         knock = 0.05 * max(size for _, size, _ in modes) * min((hz / 262) ** 0.6, 2.5)
-        modes += [(thump * call.vary(0.04), knock * call.vary(0.5), 1.6 / thump**0.45) for thump in BOARD_HZ]
+        modes += [(thump * call.vary(0.04), knock * call.vary(0.5), 1 / thump**0.45) for thump in BOARD_HZ]
         return self.strings.strike(modes)
 
 

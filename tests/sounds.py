@@ -11,6 +11,8 @@ from ttaudio.sound.tone import Tone
 
 RATE = 48_000
 DRY = Room(reverb=0)
+BELOW = {"grove": 24}  # semitones from a call down to its lowest partial
+BANDS = {"grove": 0.12}  # within this share of the pitch there is no other partial
 
 
 def synthesizer(*patches, rate=RATE, block=4800, room=DRY, channels=1, **more):
@@ -56,10 +58,10 @@ def decibels(samples):
     return 10 * np.log10(np.mean(np.square(samples, dtype=float)) + 1e-30)
 
 
-def cents_off(samples, pitch, rate):
+def cents_off(samples, pitch, rate, band=0.35):
     """Where the fundamental spends its energy: the weighted median of its frequency from moment to moment."""
     frequencies = np.fft.fftfreq(len(samples), 1 / rate)
-    fundamental = np.fft.ifft(np.fft.fft(samples) * np.exp(-(((frequencies / hz(pitch) - 1) / 0.35) ** 4)))
+    fundamental = np.fft.ifft(np.fft.fft(samples) * np.exp(-(((frequencies / hz(pitch) - 1) / band) ** 4)))
     turns = fundamental[1:] * fundamental[:-1].conj()
     momentary = np.angle(turns) * rate / (2 * np.pi)
     return 1200 * np.log2(np.quantile(momentary, 0.5, weights=abs(turns), method="inverted_cdf") / hz(pitch))

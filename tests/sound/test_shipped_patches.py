@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from tests.sounds import (
+    BANDS,
+    BELOW,
     RATE,
     cents_off,
     decibels,
@@ -37,7 +39,7 @@ def bands(samples):
 def test_in_tune_to_ten_cents(patch, rate, pitch):
     for number in range(3):
         samples = one_call(patch, pitch, rate=rate, duration=0.6, number=number, strength=0.3 + 0.3 * number)
-        assert abs(cents_off(samples, pitch, rate)) < 10
+        assert abs(cents_off(samples, pitch, rate, BANDS.get(patch, 0.35))) < 10
 
 
 @pytest.mark.parametrize("pitch", [48, 72, 96, 108])
@@ -56,7 +58,7 @@ def test_three_calls_a_second_come_to_minus_twenty_lufs(patch, register):
 
 
 def test_a_stronger_call_is_louder_and_brighter(patch):
-    soft, strong = (one_call(patch, 60, strength=strength) for strength in (0.2, 0.9))
+    soft, strong = (one_call(patch, 60 + BELOW.get(patch, 0), strength=strength) for strength in (0.2, 0.9))
     assert decibels(strong) > decibels(soft) + 9
     assert brightness(strong) - hz(60) > 1.25 * abs(brightness(soft) - hz(60))
 
@@ -99,7 +101,7 @@ def test_nothing_aliases(patch, rate, pitch):
     """What folds back from a high note lands, sooner or later, well beneath it."""
     samples = one_call(patch, pitch, rate=rate, strength=1, duration=0.6, level=-12)
     frequencies, power = spectrum(samples[rate // 12 : rate // 2], rate)
-    assert power[frequencies < 0.7 * hz(pitch)].sum() < 1e-5 * power.sum()
+    assert power[frequencies < 0.7 * hz(pitch - BELOW.get(patch, 0))].sum() < 1e-5 * power.sum()
 
 
 @pytest.mark.parametrize("rate", [8000, 192_000])

@@ -34,8 +34,10 @@ def next_in_figure(moment: Moment, repertoire: Repertoire, rng: Random) -> Wish:
     recent = range(min(len(run), int(index.before[at]) + 1, 3))
     shift = median(run[-1 - back].pitch - index.pitch[at - back] for back in recent)
     note, figure = index.note(at + 1), index.figures[index.owner[at]]
-    note = _varied(note._replace(pitch=note.pitch + shift), run[-1], figure, moment, rng)
-    return _wish(note, figure, moment, last=index.after[at] == 1)
+    last = index.after[at] == 1
+    after = index.pitch[at if last else at + 2] + shift
+    note = _varied(note._replace(pitch=note.pitch + shift), run[-1], after, figure, moment, rng)
+    return _wish(note, figure, moment, last=last)
 
 
 def pick(odds: np.ndarray, rng: Random) -> int:
@@ -84,7 +86,7 @@ def _place(index: Index, moment: Moment, repertoire: Repertoire, rng: Random) ->
     return pick(odds, rng)
 
 
-def _varied(note: Sung, before: Sung, figure: Figure, moment: Moment, rng: Random) -> Sung:
+def _varied(note: Sung, before: Sung, after: float, figure: Figure, moment: Moment, rng: Random) -> Sung:
     stray, leap = moment.settings.stray, note.pitch - before.pitch
     if figure.kind == "agent" and abs(leap) > LEAP and rng.random() < 3 * stray:
         return note._replace(pitch=before.pitch + leap / 2)
@@ -92,8 +94,10 @@ def _varied(note: Sung, before: Sung, figure: Figure, moment: Moment, rng: Rando
         return note
     if rng.random() < 0.5:
         return note._replace(seconds=note.seconds * rng.choice((0.5, 2)))
-    rung = int(_nearest(np.array(note.pitch), moment.scale)) + rng.choice((-1, 1))
-    return note._replace(pitch=moment.scale[min(max(rung, 0), len(moment.scale) - 1)])
+    # Never onto the note before or after it, or a tune would wear down to one repeated note.
+    rung, *taken = _nearest(np.array([note.pitch, before.pitch, after]), moment.scale)
+    free = [near for near in (rung - 1, rung + 1) if 0 <= near < len(moment.scale) and near not in taken]
+    return note._replace(pitch=moment.scale[rng.choice(free)]) if free else note
 
 
 def _wish(note: Sung, figure: Figure, moment: Moment, *, last: bool) -> Wish:
