@@ -18,7 +18,8 @@ class Bowed(Patch):
     def play(self, call: Call) -> None:
         hz, held = call.hz, max(call.seconds, 0.2)
         self.attack = min(0.04 + 0.15 * call.seconds, 0.45)
-        self.swell.draw((0, 0.57), (0.45 * held, 0.7), (held + 0.3, 0.46))
+        level = 0.7 * min(hz / 700, 1) ** 0.12  # low strings stay in phase for longer, and so add up to more
+        self.swell.draw((0, 0.8 * level), (0.45 * held, level), (held + 0.3, 0.65 * level))
         numbers = np.arange(1, min(max(5500 // hz, 3), 40) + 1)
         partials = hz * numbers
         bow = 1 / numbers / (1 + (partials / ((600 + 2400 * call.strength**2) * (hz / 220) ** 0.3)) ** 2)
