@@ -34,6 +34,13 @@ def test_a_piece_with_no_partner_keeps_each_persons_partner_and_pauses():
         assert (kept["partners"], kept["pauses"]) == (taught["partners"], taught["pauses"])
 
 
+def test_tapping_or_forgetting_in_another_piece_leaves_them_as_they_were():
+    taught = stored(duet(spoken(np.random.default_rng(0), [(5, 60, 3)] * 6), "people.partner=true"))
+    hocket = recalled(taught, "hocket").play(8, [(i / 4, i / 4 + 0.1, 60) for i in range(30)])
+    kept = stored(hocket.control("forget"))
+    assert (kept["partners"], kept["pauses"]) == (taught["partners"], taught["pauses"])
+
+
 def test_a_run_with_fewer_agents_keeps_what_the_others_knew():
     full = stored(duet(spoken(np.random.default_rng(0), [(7, 60, 3)] * 3)))
     again = recalled(stored(recalled(full, "duet", agents=3)), "duet")

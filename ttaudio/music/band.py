@@ -92,6 +92,10 @@ class Band:
         for choir in self.choirs:
             choir.group.learning = choir.moment.learning = learning
 
+    @property
+    def _converses(self) -> bool:
+        return any(choir.manner.answers for choir in self.choirs)
+
     def advance(self, until: float, heard: Iterable[Heard] = ()) -> None:
         for one in heard:
             self._run(one.known_at)
@@ -118,9 +122,11 @@ class Band:
         self.partners.keep_only(members.__contains__)
 
     def forget(self) -> None:
-        self.people.forget()
+        """What this piece has use for. A person's pauses and partner from another piece are not its to lose."""
+        if self._converses:
+            self.people.forget()
         self.playing.forget()
-        self.partners.keep_only(lambda _: False)
+        self.partners.keep_only(self.partners.asleep.__contains__)
         self.memory.forget()
         for choir in self.choirs:
             for line in choir.lines.values():
@@ -227,7 +233,7 @@ class Band:
                 self.conductor.hear_key()
         if heard.kind == "call":
             on_step = cos(tau * self.clock.beat_at(heard.time) * self.choirs[0].settings.steps)
-            people.call(heard, on_step, learning=self.learning)
+            people.call(heard, on_step, learning=self.learning and self._converses)
         elif heard.kind == "release":
             people.release(heard)
         elif isinstance(event, Note):
