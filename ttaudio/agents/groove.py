@@ -9,7 +9,6 @@ from ttaudio.agents.moment import Moment
 KEPT = 400  # strokes
 ROUNDS = 4  # a stroke is in the groove if more than half of so many rounds had it
 EXPLAINED = 0.15  # a groove has at least this share of the strokes that were played
-REFOLDED_SECONDS = 10.0  # further back, a new tempo cannot say which step a stroke was on
 NOTICEABLE = 0.012  # seconds; a stroke nearer than this to a step is on it
 
 
@@ -49,9 +48,9 @@ class Strokes:
         if len(self._times) > KEPT:
             del self._steps[self._times.popleft()[1]]
 
-    def refold(self, moment: Moment, since: float) -> None:
-        """The grid has moved, so each stroke `since` that time is on another step."""
-        self._began = max(self._began, since, moment.time - REFOLDED_SECONDS)
+    def refold(self, moment: Moment, seconds: float) -> None:
+        """The grid has moved, so each stroke is on another step. Only the last `seconds` can be placed again."""
+        self._began = max(self._began, moment.time - seconds)
         strokes = [(time, self._steps[index]) for time, index in self._times if time > self._began - moment.step / 2]
         self._times, self._steps, self._first = deque(), {}, round(moment.position(self._began))
         for time, stroke in strokes:
@@ -74,10 +73,15 @@ class Strokes:
                 self._steps[at] for at in range(index - steps, index - steps * ROUNDS - 1, -steps) if at in self._steps
             ]
             if share > 0.5 and len(heard) > 1:
-                late = median(stroke.late for stroke in heard)
-                strength = fmean(stroke.strength for stroke in heard)
-                usual = max(heard, key=lambda one: sum((s.pitch, s.height) == (one.pitch, one.height) for s in heard))
-                strokes[index % steps] = usual._replace(
-                    strength=strength, late=late * (abs(late) * seconds > NOTICEABLE)
-                )
+                strokes[index % steps] = _usual(heard, seconds)
         return Groove(steps, strokes) if strokes and len(strokes) >= EXPLAINED * played else None
+
+
+def _usual(strokes: list[Stroke], seconds: float) -> Stroke:
+    """The commonest sound at their mean strength, off its step only if they agree that it is."""
+    sounds = [(stroke.pitch, stroke.height) for stroke in strokes]
+    pitch, height = max(sounds, key=sounds.count)
+    lates = [stroke.late for stroke in strokes]
+    late = median(lates)
+    meant = abs(late) > NOTICEABLE / seconds + max(lates) - min(lates)
+    return Stroke(pitch, fmean(stroke.strength for stroke in strokes), height, late * meant)

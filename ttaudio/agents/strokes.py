@@ -6,7 +6,7 @@ from math import inf
 from random import Random
 
 from ttaudio.agents.forecast import Forecast
-from ttaudio.agents.groove import Groove, Stroke, Strokes
+from ttaudio.agents.groove import ROUNDS, Groove, Stroke, Strokes
 from ttaudio.agents.moment import FIT, OWN, UNFIT, Moment, Outlook, Wish
 from ttaudio.agents.repertoire import Repertoire
 from ttaudio.events import Call, Note, Release
@@ -23,6 +23,7 @@ SELDOM = 0.12  # ... or than this
 MEAN_RATE = 0.03  # at each step
 OVERDUE = 0.2  # seconds past their longest rest, after which a person has stopped
 SLIP_SECONDS = 5.0  # a cycle that has been lost for no longer is still what they mean
+REFOLDED = 10.0  # seconds; further back, a new tempo cannot say which step a stroke was on
 CARRIED = 120.0  # seconds that a person's groove outlasts them
 BARE = 20.0  # seconds for which a tapped cycle is carried on alone, before the other choirs return
 GAP_STRENGTH = 0.75  # of the person's
@@ -48,6 +49,7 @@ class StrokeForecast(Forecast):
         self._last = 0  # the step of the person's last call
         self._mean = 0.3  # chance of a stroke
         self._settled = True  # the groove has been drawn from the strokes
+        self._overhearing = 0  # the step until which it listens to its choir, having missed the person
         self._calls.clear()
         self._grooves += 1
 
@@ -60,6 +62,9 @@ class StrokeForecast(Forecast):
                 self._hear_stroke(key, moment)
         elif isinstance(heard, Call) and heard.choir == moment.choir:
             self._sung.append(moment.index)
+            self._catch_up(moment)
+            if self._strokes and self._overhearing:
+                self._strokes.add(heard.time, Stroke(heard.pitch, heard.strength), moment.index)
 
     def timing(self, moment: Moment) -> float:
         if moment.time > self._until and self._groove and moment.leads:
@@ -70,6 +75,8 @@ class StrokeForecast(Forecast):
     def outlook(self, moment: Moment) -> Outlook:
         self._catch_up(moment)
         if not moment.leads and self._tapped and moment.time < self._until + BARE:
+            return UNFIT
+        if self._overhearing:
             return UNFIT
         if moment.time <= self._until:
             return FIT if self._is_free(moment) else UNFIT
@@ -94,9 +101,9 @@ class StrokeForecast(Forecast):
         return time < self._until + BARE and (self._tapped is not None or time > self._until)
 
     def _hear_person(self, time: float, moment: Moment) -> None:
-        if self._calls and time > self._calls[-1] + LONGEST_REST:
+        if not self._calls or time > self._calls[-1] + LONGEST_REST:
             self._calls.clear()
-            self._strokes = None
+            self._strokes, self._overhearing = None, 0
         self._calls.append(time)
         rests = (later - earlier for earlier, later in pairwise(self._calls))
         self._until = time + max((*rests, 2 * moment.step * moment.settings.steps)) + OVERDUE
@@ -126,18 +133,29 @@ class StrokeForecast(Forecast):
             self._strokes.add(call.time, Stroke(call.pitch, call.strength, height), moment.position(call.time))
 
     def _catch_up(self, moment: Moment) -> None:
-        strokes = self._strokes
-        if self._grid != moment.playing.grid:
-            self._grid = moment.playing.grid
-            if strokes and moment.learning:
-                strokes.refold(moment, self._tapped_at - self._tapped.evidence if self._tapped else -inf)
-                self._last, self._settled = round(moment.position(self._left)), False
-        if strokes and not self._settled and moment.time > self._until:
+        stopped = not self._settled and moment.time > self._until
+        # A cycle's grid is known best once all of it has been heard.
+        moved = self._grid != moment.playing.grid or (stopped and self._tapped and not self._tapped.is_even)
+        self._grid = moment.playing.grid
+        if self._strokes and moved and moment.learning and not self._settled:
+            self._strokes.refold(moment, max(REFOLDED, (ROUNDS + 1) * self._tapped.period if self._tapped else 0))
+            self._last = round(moment.position(self._left))
+        if self._strokes and stopped:
             self._settled = True
-            if groove := strokes.groove(self._round(moment), self._last, moment.step):
+            if groove := self._strokes.groove(self._round(moment), self._last, moment.step):
                 self._groove, self._grooves = groove, self._grooves + 1
         if self._groove and moment.time > self._until + CARRIED:
             self.forget()
+        self._overhear(moment)
+
+    def _overhear(self, moment: Moment) -> None:
+        """An agent that came too late to hear the person learns their groove from the others."""
+        follower = moment.playing.follower
+        if self._until == -inf and moment.leads and moment.learning and moment.time < follower.heard_at + CARRIED:
+            self._strokes, self._tapped, self._until = Strokes(moment.time, moment), follower.cycle, follower.heard_at
+            self._overhearing = moment.index + 2 * self._round(moment)
+        elif self._strokes and 0 < self._overhearing <= moment.index:
+            self._groove, self._overhearing = self._strokes.groove(self._round(moment), moment.index - 1, moment.step), 0
 
     def _round(self, moment: Moment) -> int:
         """Steps after which the playing comes round: its cycle, or else two bars."""

@@ -65,6 +65,10 @@ class BeatFollower:
         """What the person has been tapping over and over, if they have."""
         return self._tapping.cycle
 
+    @property
+    def heard_at(self) -> float:
+        return self._time
+
     def hear(self, heard: Heard) -> None:
         """Takes all that the ears report, in their order."""
         # The search for a cycle waits for the next news after a call, so that no one block does all the work.
