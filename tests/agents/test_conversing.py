@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -109,6 +111,19 @@ def test_claps_are_answered_on_the_agents_own_notes():
     ]
     piece.hear(9, claps)
     assert len(piece.calls(5.8, choir="answer")) >= 3
+
+
+def test_a_cough_after_a_tune_does_not_lose_its_answer():
+    piece, mic = Rehearsal("duet"), Source("audio")
+    for i, pitch in enumerate([60, 62, 64, 67, None]):
+        time = 2 + i / 4 + (pitch is None)
+        call = Heard("call", time, time, mic, pitch, 0.5, "human-1", duration=0.2, musical=pitch is not None)
+        ends = (
+            replace(call, kind=kind, time=at, known_at=time + 0.2)
+            for kind, at in (("release", time + 0.2), ("note", time))
+        )
+        piece.hear(time + 0.21, [call, *ends])
+    assert {call.get("origin") for call in piece.play(6).calls(4.2, choir="answer")} == {"human-1"}
 
 
 def entries_off_the_step(played, *settings):

@@ -100,7 +100,7 @@ def next_in_reply(person: Person, until: float, moment: Moment, repertoire: Repe
     run, left, phrase = moment.melody.run, until - moment.time, person.phrase
     way = person.way if phrase and len(phrase.notes) >= LEAST_CALLS else "answer"
     if phrase is None:  # claps or speech: their rhythm, on the agents' own notes
-        rhythm = spans(person.notes) or [moment.step]
+        rhythm = spans(person.notes) if len(person.notes) >= LEAST_CALLS else [SHORTEST_CLOSE]
         ladder, (note, figure, last) = None, Next(Sung(0, rhythm[len(run) % len(rhythm)], 0.5), None)
     else:
         ladder = Ladder(phrase, moment)

@@ -166,9 +166,11 @@ class Band:
         steps = choir.settings.steps
         late = self.preset.clock.swing if choir.index % 2 and steps > 1 else 0.0
         choir.time = self.clock.time_of((choir.index + late) / steps)
-        if choir.manner.forecast and choir.agents:
+        if choir.manner.forecast:
             moment = self._moment(choir)
-            choir.time = min(agent.forecast.timing(moment) for agent in choir.agents if agent.forecast)
+            choir.time = min(
+                (each.forecast.timing(moment) for each in choir.agents if each.forecast), default=choir.time
+            )
         choir.time = max(self._on_sample(choir.time), self._next)
 
     def _moment(self, choir: Choir) -> Moment:

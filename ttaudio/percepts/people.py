@@ -15,6 +15,7 @@ STAY = 30.0  # seconds unheard, after which a person has left
 LULL = 1.0  # seconds of silence that break a din
 ROOM = 1.6  # seconds of silence after which nobody is playing on
 SETTLING = 0.33  # seconds after its end by which a note is known
+STRAY_SOUNDS, STRAY_WITHIN = 2, 4.0  # so few sounds, these seconds after a tune, are a cough and no new phrase
 DISTANCE = 0.28  # people stand inside the agents' ring
 GOLDEN = 0.381966  # of a circle: neighbours stand far apart, and any number spread evenly
 IN_STEP_MEMORY = 0.1
@@ -31,7 +32,7 @@ class Person:
         self.in_step = 0.0  # from 0 for one who ignores the clock's steps, to 1 for one who is exactly on them
         self.began = -inf  # their present phrase, or their last
         self.notes: list[Note] = []  # its latest
-        self.phrase: Figure | None = None  # the tune in those
+        self.phrase: Figure | None = None  # the tune in those, or just before them
         self.way = "answer"  # how they seem to want it answered
 
     @property
@@ -44,7 +45,8 @@ class Person:
         if learning and self.called > -inf:
             self.pauses.learn(min(self.ended, call.time) - self.called, gap)
         if gap >= self.pauses.ending_gap:
-            self.began, self.notes, self.phrase = call.time, [], None
+            self.began, self.notes = call.time, []
+            self.phrase = self.phrase if gap < STRAY_WITHIN else None
         self.called, self.ended, self.pitch = call.time, inf, call.pitch
         self.in_step += IN_STEP_MEMORY * (on_step - self.in_step)
 
@@ -58,10 +60,11 @@ class Person:
         self.notes.append(note if musical else Note(note.time, note.known_at, self.name, None, note.duration, 0.5))
         tune, start = tune_in(self.notes), self.notes[0].time
         if 2 * len(tune) < len(self.notes):
-            self.phrase = None
-        else:  # the first note tells it from a phrase that began at the same time on another day
-            key = f"{crc32(repr((self.name, self.notes[0])).encode()):08x}"
-            self.phrase = Figure(key, "person", self.name, self.name, start, tune)
+            self.phrase = self.phrase if len(self.notes) <= STRAY_SOUNDS else None
+            return None
+        # The first note tells it from a phrase that began at the same time on another day.
+        key = f"{crc32(repr((self.name, self.notes[0])).encode()):08x}"
+        self.phrase = Figure(key, "person", self.name, self.name, start, tune)
         return self.phrase
 
 
