@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from scipy.signal import correlate
 
 from benchmarks._stage import sound_card
 from tests.desktop import PipeWire, PulseAudio
-from tests.jack import Synth, until
+from tests.jack import Jack, Synth, until
 from tests.show import Show
 from ttaudio.live.player import MEMORY_INTERVAL
 from ttaudio.settings.venue import load_venue
@@ -157,7 +158,7 @@ def round_trips() -> Iterator[str]:
         with sound_card(period) as (jack, folder):
             jack.client("jack_thru", "far")
             until(lambda: "far:input_1" in jack.ports())
-            wire = partial(jack.connect, "PortAudio:out_0", "far:input_1")
+            wire = partial(wire_to_far, jack)
             yield f"JACK, period {period}: {round_trip(folder, jack.env, 'far', wire)}"
     for name, server in (
         ("PipeWire, 256", partial(PipeWire, 256)),
@@ -168,6 +169,12 @@ def round_trips() -> Iterator[str]:
             desktop.plug("card", "Card")
             env = desktop.env | {f"XDG_{kind}_HOME": str(desktop.folder / kind) for kind in ("CONFIG", "STATE")}
             yield f"{name}: {round_trip(desktop.folder, env, 'Monitor', lambda: None)}"
+
+
+def wire_to_far(jack: Jack) -> None:
+    """The output's client is numbered if the microphone's came first."""
+    (port,) = until(lambda: [port for port in jack.ports() if re.fullmatch("PortAudio.*:out_0", port)])
+    jack.connect(port, "far:input_1")
 
 
 def round_trip(folder: Path, env: dict[str, str], microphone: str, wire: Callable[[], None]) -> str:

@@ -67,6 +67,20 @@ def test_hosts_that_call_in_bursts_lose_nothing_and_the_delay_is_as_foreseen(mic
     assert delays[-1] == pytest.approx(foreseen, abs=0.001)
 
 
+@pytest.mark.parametrize("side", ["microphone", "card"])
+def test_after_one_side_drops_a_block_the_delay_is_soon_as_it_was(side):
+    """Worked off slowly, it would smear the echo for many seconds."""
+    bridge, delays = Bridge(RATE, RATE, 2, BLOCK), []
+    for n in range(500):
+        now = n * BLOCK / RATE
+        if (n, side) != (300, "microphone"):
+            bridge.push(np.c_[now + np.arange(-BLOCK, 0) / RATE, np.ones(BLOCK)].astype(np.float32), now)
+        if (n, side) != (300, "card"):
+            recorded, gain = bridge.pull(now + 0.001)[0]
+            delays.append(now - recorded / (gain or np.nan))
+    assert delays[420:] == pytest.approx([delays[250]] * len(delays[420:]), abs=0.0003)
+
+
 def test_stalls_build_no_delay():
     delays, _ = carried(30, 0, stalls=range(5, 25))
     assert np.median(delays[-300:]) == pytest.approx(np.median(delays[100:400]), abs=0.003)

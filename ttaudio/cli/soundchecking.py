@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import ExitStack, closing
 
 from rich.live import Live
 from rich.text import Text
@@ -12,6 +13,7 @@ from ttaudio.errors import UserError
 from ttaudio.gallery.soundcheck import sweep
 from ttaudio.gallery.soundcheck.findings import Findings, directions
 from ttaudio.gallery.soundcheck.probe import Probe, Stalled
+from ttaudio.live.borrowed_microphone import borrowed_microphone
 from ttaudio.live.health import DEAD_MICROPHONE
 from ttaudio.settings.venue import Venue
 
@@ -29,18 +31,20 @@ def check_room(venue: Venue, seconds: float) -> tuple[Route, Route | None, float
     microphone = _microphone(venue, output)
     print(f"Output: {output.name}, {output.rate} Hz, blocks of {venue.audio.block}")
     findings = Findings()
-    probe = Probe(output, microphone, venue.audio.block)
-    try:
-        if microphone:
-            _show_level(probe, microphone, findings, seconds)
-            if findings.dead:
-                print(f"  {DEAD_MICROPHONE} Unless it hears the sweeps, only your ears can check them.")
-        _name_loudspeakers(probe, venue, output, findings)
-    except Stalled as error:
-        print(f"ttaudio: {error}", file=sys.stderr, flush=True)
-        os._exit(1)  # an ordinary exit would close the stream
-    finally:
-        probe.close()
+    with ExitStack() as stack:
+        deliveries = None
+        if microphone and not microphone.shares_stream(output):
+            deliveries = stack.enter_context(borrowed_microphone(venue.audio, output.rate))
+        probe = stack.enter_context(closing(Probe(output, microphone, venue.audio.block, deliveries)))
+        try:
+            if microphone:
+                _show_level(probe, microphone, findings, seconds)
+                if findings.dead:
+                    print(f"  {DEAD_MICROPHONE} Unless it hears the sweeps, only your ears can check them.")
+            _name_loudspeakers(probe, venue, output, findings)
+        except Stalled as error:
+            print(f"ttaudio: {error}", file=sys.stderr, flush=True)
+            os._exit(1)  # an ordinary exit would close the stream
     if microphone is None:
         print("\nNo microphone was found, so nothing was measured.")
     elif findings.dead:

@@ -17,8 +17,10 @@ CORRECTION = 10.0  # seconds in which an error in the delay is worked off
 SLACK = 0.001  # seconds of error left alone, so that two devices on one clock stay locked for echo removal
 MAX_DRIFT = 0.002
 STALL = 0.03  # seconds; an excess beyond this is dropped at once
+JUMP, LASTING = 0.002, 0.4  # seconds; so sudden an error, if it lasts, is a dropout and is undone at once
 BURSTS = 15  # from which a side's period is judged
 NEW_PERIOD = 1.4  # a period that changes by less than this factor is only jitter
+Delivery = tuple[float, int, int, bytes]  # when it came, its rate, its channels, and its float32 samples
 
 
 def bridge_delay(block: float, period: float) -> float:
@@ -59,7 +61,7 @@ class Bridge:
         self._held = np.zeros((0, channels), np.float32)
         self._silence = np.zeros((block, channels), np.float32)
         self._microphone, self._card = Pace(), Pace()
-        self._error = 0.0
+        self._error = self._astray = 0.0
         self._flowing_at: float | None = None  # the delay
 
     def push(self, samples: np.ndarray, now: float) -> None:
@@ -73,7 +75,8 @@ class Bridge:
         target = bridge_delay(block / self._rate, self._microphone.period)
         # Counting what the microphone has gathered since it last delivered smooths away the sawtooth of its periods.
         excess = len(self._held) / self._rate + self._card.now - self._microphone.now - target
-        if self._flowing_at != target or excess > STALL:
+        self._astray = self._astray + block / self._rate if abs(excess - self._error) > JUMP else 0
+        if self._flowing_at != target or excess > STALL or self._astray > LASTING:
             self._flowing_at = target if excess >= 0 else None
             self._held, self._error, excess = self._held[round(max(excess, 0) * self._rate) :], 0, 0
         if len(self._held) < block or self._flowing_at is None:
@@ -84,3 +87,25 @@ class Bridge:
         self._resampler.set_io_ratio(self._rate_in * (1 + drift), self._rate)
         taken, self._held = self._held[:block], self._held[block:]
         return taken
+
+
+class SeparateMicrophone:
+    """Blocks from the deliveries of a microphone that may come and go, and may have fewer channels than are wanted."""
+
+    def __init__(self, deliveries: deque[Delivery], rate: int, channels: int, block: int) -> None:
+        self._deliveries, self._rate = deliveries, rate
+        self._silence = np.zeros((block, channels), np.float32)
+        self._bridge: Bridge | None = None
+        self._bridged_rate = 0
+
+    def pull(self, now: float) -> np.ndarray:
+        block, wanted = self._silence.shape
+        for _ in range(len(self._deliveries)):
+            arrived, rate, channels, data = self._deliveries.popleft()
+            if not self._bridge or rate != self._bridged_rate:
+                self._bridge, self._bridged_rate = Bridge(rate, self._rate, wanted, block), rate
+            heard = np.frombuffer(data, np.float32).reshape(-1, channels)
+            samples = np.zeros((len(heard), wanted), np.float32)
+            samples[:, :channels] = heard
+            self._bridge.push(samples, arrived)
+        return self._bridge.pull(now) if self._bridge else self._silence

@@ -8,7 +8,7 @@ from typing import Any
 from ttaudio.devices.alsa import usb_socket
 from ttaudio.devices.routes import Device, DeviceError, Direction, NoSoundCard, Route
 
-WASAPI = "Windows WASAPI"
+JACK, WASAPI = "JACK Audio Connection Kit", "Windows WASAPI"
 REPEATS = "MME", "Windows DirectSound", "Windows WDM-KS"  # of WASAPI's cards, some with their names cut short
 PULSE = "PulseAudio"  # in newer PortAudio; we reach that server ourselves
 SERVER_PLUGINS = "default", "pipewire", "pulse"  # ALSA's ways into a sound server

@@ -169,7 +169,8 @@ class PulseStream:
                 began = began or time.monotonic()
                 latencies.append(microseconds.value / 1e6)
         own = len(self._block) / self._route.rate
-        return max(float(np.median(latencies[len(latencies) // 2 :])) + (-own if self._serve == self._play else own), 0)
+        highest = max(latencies[len(latencies) // 2 :])  # on a busy computer the others follow a dropout
+        return max(highest - own, own) if self._serve == self._play else highest + own
 
     def _run(self) -> None:
         self._talk(0)

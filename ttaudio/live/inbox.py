@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from queue import SimpleQueue
 
+from ttaudio.devices.drift import Delivery
 from ttaudio.live.channel import Parent
 from ttaudio.live.plan import Job
 
@@ -15,7 +16,7 @@ MAX_DELIVERIES = 256  # from a separate microphone
 class Inbox:
     def __init__(self, orders: Iterable[tuple] = ()) -> None:
         self.orders: deque[tuple] = deque(orders, MAX_ORDERS)
-        self.microphone: deque[tuple] = deque(maxlen=MAX_DELIVERIES)
+        self.microphone: deque[Delivery] = deque(maxlen=MAX_DELIVERIES)
         self.jobs: SimpleQueue[Job | None] = SimpleQueue()
         self.playing = False  # between pieces, what comes by wire would be stale by the time it was heard
         self.error: Exception | None = None

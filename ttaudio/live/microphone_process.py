@@ -8,6 +8,7 @@ import numpy as np
 
 from ttaudio.devices.cards import input_route, open_stream, rescan
 from ttaudio.devices.drift import MICROPHONE_BLOCK
+from ttaudio.devices.portaudio import JACK
 from ttaudio.devices.routes import Route
 from ttaudio.live.channel import MAX_DATAGRAM, Parent, run_child
 from ttaudio.live.system import hurry
@@ -43,7 +44,7 @@ def _forward(parent: Parent, route: Route, block: int) -> None:
 
     with open_stream(None, route, block, callback):
         parent.send("started", route.name)
-        while last_block - last_signal < SILENCE:
+        while last_block - last_signal < SILENCE or route.device.system != JACK:
             before = last_block
             list(parent.receive(0.25))
             if last_block > before:

@@ -3,18 +3,20 @@
 import math
 import time
 from collections import deque
+from collections.abc import Iterator
 from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
 
 from ttaudio.commands import Command
-from ttaudio.devices.drift import Bridge
+from ttaudio.devices.drift import SeparateMicrophone
 from ttaudio.devices.routes import Route
 from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import follow
 from ttaudio.live.inbox import Inbox
+from ttaudio.music.memory import Part
 from ttaudio.settings.venue import Venue
 
 REPORTS = 15  # a second
@@ -47,16 +49,14 @@ class Player:
         self.done = False  # its last block has gone to the card
         self.latency = 0.0  # from a callback until its first sample is heard
         self._engine, self._setup = engine, setup
-        self._orders, self._far_microphone = inbox.orders, inbox.microphone
+        self._orders = inbox.orders
         self._results: list[tuple] = []
         self._outputs = output.columns
         self._inputs = microphone.columns if microphone else None
-        self._bridge: Bridge | None = None
-        self._bridged_rate = 0
+        self._separate = SeparateMicrophone(inbox.microphone, setup.rate, setup.inputs, setup.block)
         self._period = setup.block / setup.rate
         self._clock = StreamClock()
         self._origin = 0.0  # the stamp at which the stream's time was 0
-        self._no_input = np.zeros((setup.block, setup.inputs), np.float32)
         self._played = np.zeros((setup.block, len(output.channels)), np.float32)
         self._held = deque([self._played] * held_blocks(setup.venue, self._period))
         self._streaming = False
@@ -132,22 +132,10 @@ class Player:
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
         if not self._setup.inputs:
             return None
-        samples = self._bridged(stamp) if captured is None else np.ascontiguousarray(captured[:, self._inputs])
+        samples = self._separate.pull(stamp) if captured is None else np.ascontiguousarray(captured[:, self._inputs])
         if samples.any():
             self._last_signal = self.time
         return samples
-
-    def _bridged(self, stamp: float) -> np.ndarray:
-        for _ in range(len(self._far_microphone)):
-            arrived, rate, channels, data = self._far_microphone.popleft()
-            if not self._bridge or rate != self._bridged_rate:
-                self._bridge = Bridge(rate, self._setup.rate, self._setup.inputs, self._setup.block)
-                self._bridged_rate = rate
-            heard = np.frombuffer(data, np.float32).reshape(-1, channels)
-            samples = np.zeros((len(heard), self._setup.inputs), np.float32)
-            samples[:, :channels] = heard
-            self._bridge.push(samples, arrived)
-        return self._bridge.pull(stamp) if self._bridge else self._no_input
 
     def _chores(self, taken: float) -> None:
         """One at most, and if possible after a block that has `taken` less time than usual."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ttaudio.devices.cards import open_stream
-from ttaudio.devices.drift import MICROPHONE_BLOCK, Bridge
+from ttaudio.devices.drift import Delivery, SeparateMicrophone
 from ttaudio.devices.routes import DeviceError, Route
 
 PATIENCE = 10  # seconds
@@ -19,27 +19,23 @@ class Stalled(DeviceError):
 
 
 class Probe:
-    """A separate microphone is heard through the same bridge as in a performance, so the delay is the same."""
+    """A microphone that is not in the card's stream is heard through its `deliveries`, as in a performance."""
 
-    def __init__(self, output: Route, microphone: Route | None, block: int) -> None:
+    def __init__(
+        self, output: Route, microphone: Route | None, block: int, deliveries: deque[Delivery] | None = None
+    ) -> None:
         self.dropouts = 0
-        self._output, self._microphone, self._block = output, microphone, block
+        self._output, self._block = output, block
+        self._columns = microphone.columns if microphone else []
         self._sound, self._column, self._played = np.zeros(0, np.float32), 0, 0
         self._orders: SimpleQueue[tuple[np.ndarray, int]] = SimpleQueue()
         self._blocks: SimpleQueue[tuple[bool, np.ndarray]] = SimpleQueue()  # whether a sound began, and the input
-        if microphone is None:
-            self._streams = [open_stream(output, None, block, self._play_only)]
-        elif microphone.shares_stream(output):
-            self._streams = [open_stream(output, microphone, block, self._duplex)]
+        if microphone and deliveries is not None:
+            self._separate = SeparateMicrophone(deliveries, output.rate, len(microphone.channels), block)
+            self._stream = open_stream(output, None, block, self._bridged)
         else:
-            self._bridge = Bridge(microphone.rate, output.rate, microphone.width, block)
-            self._deliveries: deque[tuple[np.ndarray, float]] = deque()
-            self._streams = [
-                open_stream(output, None, block, self._bridged),
-                open_stream(None, microphone, min(block, MICROPHONE_BLOCK), self._deliver),
-            ]
-        for stream in self._streams:
-            stream.start()
+            self._stream = open_stream(output, microphone, block, self._duplex if microphone else self._play_only)
+        self._stream.start()
 
     def record(self, seconds: float) -> np.ndarray:
         """(frames, inputs), in whole blocks."""
@@ -53,8 +49,8 @@ class Probe:
         return np.concatenate([first[1], self.record(seconds)])
 
     def close(self) -> None:
-        for stream in self._streams:
-            stream.close()
+        self._stream.close()
+        del self._stream  # it refers back to us, and soxr complains at exit of a resampler that was never freed
 
     def _count(self, seconds: float) -> int:
         return round(seconds * self._output.rate / self._block)
@@ -65,19 +61,17 @@ class Probe:
         except Empty:
             raise Stalled(f"{self._output.name} has stopped. Reconnect it, and run the soundcheck again.") from None
 
-    def _play_only(self, output: np.ndarray, frames: int, time: Any, status: Any) -> None:
-        self._duplex(np.zeros((frames, 0), np.float32), output, frames, time, status)
+    def _play_only(self, output: np.ndarray, frames: int, _: Any, status: Any) -> None:
+        self._play(np.zeros((frames, 0), np.float32), output, status)
 
-    def _deliver(self, samples: np.ndarray, *_: Any) -> None:
-        self._deliveries.append((np.nan_to_num(samples, posinf=0, neginf=0), perf_counter()))
+    def _bridged(self, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        self._play(self._separate.pull(perf_counter()), output, status)
 
-    def _bridged(self, output: np.ndarray, frames: int, time: Any, status: Any) -> None:
-        stamp = perf_counter()
-        for _ in range(len(self._deliveries)):
-            self._bridge.push(*self._deliveries.popleft())
-        self._duplex(self._bridge.pull(stamp), output, frames, time, status)
+    def _duplex(self, captured: np.ndarray, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
+        self._play(captured[:, self._columns], output, status)
 
-    def _duplex(self, microphone: np.ndarray, output: np.ndarray, frames: int, _: Any, status: Any) -> None:
+    def _play(self, heard: np.ndarray, output: np.ndarray, status: Any) -> None:
+        frames = len(output)
         if begins := not self._orders.empty():
             (self._sound, self._column), self._played = self._orders.get(), 0
         part = self._sound[self._played : self._played + frames]
@@ -85,5 +79,4 @@ class Probe:
         output.fill(0)
         output[: len(part), self._column] = part
         self.dropouts += bool(status) and len(part) > 0
-        heard = microphone[:, self._microphone.columns] if self._microphone else microphone
         self._blocks.put((begins, np.nan_to_num(heard, posinf=0, neginf=0)))
