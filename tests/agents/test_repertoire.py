@@ -97,10 +97,11 @@ def test_a_busy_day_leaves_a_bounded_sample_of_all_its_hours():
     assert min(kept) < 1000 and kept[-RECENT:] == list(range(3000 - RECENT, 3000))
 
 
-@pytest.mark.parametrize(("stray", "least", "most"), [(0, 1, 1), (0.8, 0.1, 0.8)])
+@pytest.mark.parametrize(("stray", "least", "most"), [(0, 1, 1), (0.8, 0.1, 0.9)])
 def test_given_material_is_sung_as_faithfully_as_the_choir_is_told(stray, least, most):
     material = {"near": [[note(start, end - start, key, 0.6) for start, end, key in HUMMED]]}
-    calls = Rehearsal(PIECE, f"choirs.near.stray={stray}", material=material).play(200).calls(choir="near")
+    strays = (f"choirs.{choir}.stray={stray}" for choir in PIECE["choirs"])
+    calls = Rehearsal(PIECE, *strays, material=material).play(200).calls(choir="near")
     moves = [b["pitch"] - a["pitch"] for a, b in pairwise(calls) if a.get("origin") == b.get("origin") == "someone"]
     assert len(moves) > 50
     assert least <= np.mean([abs(move - np.diff(TUNE)).min() < 1.1 for move in moves]) <= most

@@ -1,15 +1,15 @@
 """A preset being played, without sound: what is heard, beats and steps go in strictly in order of time, as events."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from math import ceil, cos, tau
+from math import ceil
 
 from ttaudio.agents.agent import Agent
 from ttaudio.agents.manners import manner_of
 from ttaudio.agents.moment import Moment, Wish
-from ttaudio.events import Beat, Call, Event, Join, Leave, Note, Release, Reply
-from ttaudio.hearing.ears import event_of
+from ttaudio.events import Beat, Event, Leave, Note, Reply
 from ttaudio.hearing.heard import Heard
+from ttaudio.music.attention import OVERHEARING_LAG as OVERHEARING_LAG
+from ttaudio.music.attention import Attention
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock
 from ttaudio.music.conductor import Conductor
@@ -20,19 +20,17 @@ from ttaudio.music.partners import Partners
 from ttaudio.music.singer import Singer
 from ttaudio.music.timekeeper import Timekeeper
 from ttaudio.music.voicing import Voiced, Voicing
-from ttaudio.percepts.figure import Figure, Sung, figures_in
+from ttaudio.percepts.figure import Sung, figures_in
 from ttaudio.percepts.melody import Melody
-from ttaudio.percepts.people import LULL, People
+from ttaudio.percepts.people import People
 from ttaudio.percepts.playing import Playing
 from ttaudio.settings.preset import Preset
 from ttaudio.turns.group import Group
 from ttaudio.turns.learner import MakeLearner
-from ttaudio.turns.taker import Sound, Step
+from ttaudio.turns.taker import Sound
 
 GRACE = 1.5  # seconds that a person with a place among the agents is given to begin
 ORDER_RATE = 0.05
-OVERHEARING_LAG = 0.05  # seconds; longer than a block, so that what the agents hear does not depend on its size
-OVERHEARD_KEPT = 32
 
 Material = Mapping[str, Sequence[Sequence[Note]]]  # for each choir, the takes that it learns from beforehand
 
@@ -50,7 +48,7 @@ class Band:
         learner: MakeLearner | None = None,
         material: Material | None = None,
     ) -> None:
-        self._rate, self._round_trip = rate, round_trip
+        self._rate = rate
         self.now = 0.0
         self.events: list[Event] = []  # whoever runs the band takes them from here, and `voicing.sounds` likewise
         self.clock = Clock(preset.clock.tempo, preset.clock.groups)
@@ -63,9 +61,7 @@ class Band:
             self.choirs.append(self._choir(name, seed, learner, (material or {}).get(name, ())))
         self.order = 0.0  # the recent share of solos among sounding steps
         self._sounding_steps = 0
-        self._sang = 0.0  # when agents who wait for people last had the chance
-        self._background = False
-        self._overheard: list[Heard] = []
+        self._attention = Attention(self, round_trip)
         self._next = 0.0
         self.memory, self.desk = Memory(self), Desk(self)
         self.learning = learning
@@ -93,20 +89,22 @@ class Band:
             choir.group.learning = choir.moment.learning = learning
 
     @property
-    def _converses(self) -> bool:
+    def converses(self) -> bool:
         return any(choir.manner.answers for choir in self.choirs)
 
     def advance(self, until: float, heard: Iterable[Heard] = ()) -> None:
         for one in heard:
             self._run(one.known_at)
-            self._hear(one)
+            self._attention.hear(one)
+            if self.timekeeper.hear(one.known_at) or one.kind in ("release", "note"):  # a reply may now be due
+                self._next = one.known_at
+                self.reschedule()
         self._run(until)
         self.now = until
 
     def overhear(self, mix: Iterable[Heard]) -> None:
         """What the detectors heard in the agents' own dry sound."""
-        self._overheard += (heard for heard in mix if heard.kind in ("onset", "call"))
-        del self._overheard[:-OVERHEARD_KEPT]
+        self._attention.overhear(mix)
 
     def reschedule(self, renumbered_at: float | None = None) -> None:
         """The clock has changed. If its beats were renumbered, each choir finds its next step after that time."""
@@ -123,7 +121,7 @@ class Band:
 
     def forget(self) -> None:
         """What this piece has use for. A person's pauses and partner from another piece are not its to lose."""
-        if self._converses:
+        if self.converses:
             self.people.forget()
         self.playing.forget()
         self.partners.keep_only(self.partners.asleep.__contains__)
@@ -200,85 +198,21 @@ class Band:
         self.reschedule(None if clock.beat == expected else now)
         self._next = now
 
-    def _hear(self, heard: Heard) -> None:
-        now = heard.known_at
-        if event := event_of(heard):
-            self.events.append(event)
-        # People play to what they hear, which is late; a microphone adds the way back.
-        if delay := self._round_trip * (1 if heard.source.kind == "audio" else 0.5):
-            heard = replace(heard, time=heard.time - delay)
-            event = event_of(heard)
-        self.events += self.playing.hear(heard, learning=self.learning)
-        phrase = self._perceive(heard, event)
-        for choir in self.choirs:
-            if heard.kind == "call" and heard.visit and choir.manner.places:
-                self._reflect(choir, now)
-                choir.tell(Step(choir.step, [Sound(heard.member)], human=True))
-            if isinstance(event, Call | Note | Release) and choir.manner.forecast:
-                choir.tell(event)
-            if phrase and choir.sings_figures:
-                choir.tell(phrase)
-        if self.timekeeper.hear(now) or heard.kind in ("release", "note"):
-            self._next = now
-            self.reschedule()
-
-    def _perceive(self, heard: Heard, event: Event | None) -> Figure | None:
-        """Returns the person's phrase, if this has lengthened it."""
-        now, people = heard.known_at, self.people
-        if heard.kind in ("call", "note") and heard.visit and people.arrive(heard.member):
-            self.events.append(Join(now, now, heard.member, True))
-        if heard.kind in ("onset", "call"):
-            people.begin(heard)
-            self._give_way(now)
-            if heard.pitch is not None:
-                people.key.hear(heard.pitch)
-                self.conductor.hear_key()
-        if heard.kind == "call":
-            on_step = cos(tau * self.clock.beat_at(heard.time) * self.choirs[0].settings.steps)
-            people.call(heard, on_step, learning=self.learning and self._converses)
-        elif heard.kind == "release":
-            people.release(heard)
-        elif isinstance(event, Note):
-            return people.note(event, musical=heard.musical)
-        return None
-
-    def _give_way(self, now: float) -> None:
-        for choir in self.choirs:
-            if choir.manner.gives_way and not self._heedless(choir, now):
-                self.voicing.cut(now, choir.singers)
-                choir.moment.melody.interrupt()
-                if choir.group.opens > choir.step:
-                    choir.group.free()
-
-    def _heedless(self, choir: Choir, now: float) -> bool:
-        """Patience runs out when there has been neither a lull nor a chance to sing, and returns with a lull."""
-        people, patience = self.people, self.preset.people.patience
-        if people.silence(now) > LULL:
-            self._background = False
-        elif not self._background:
-            self._background = now > max(people.din_since, self._sang) + patience
-        return self._background and not (choir.manner.patient and now < people.played + patience)
-
-    def _reflect(self, choir: Choir, now: float) -> None:
-        """The agents learn from their last step as late as they can, when all of it has been heard."""
-        acoustic = self.preset.learning.identification == "acoustic"
-        choir.reflect([one for one in self._overheard if one.known_at <= now - OVERHEARING_LAG] if acoustic else None)
-
     def _step(self, choir: Choir) -> None:
         now, group, people = choir.time, choir.group, self.people
         self.events += self.playing.news(now)
         if self.conductor.silences(choir):
-            self._sang = now
+            self._attention.unhindered_at = now
             return
         choir.join_in(people.playing_on(now))
-        heedless = choir.manner.reflex and self._heedless(choir, now)
+        heedless = choir.manner.reflex and self._attention.heedless(choir, now)
         if choir.manner.reflex and not heedless and (people.sounding or now < people.released + choir.manner.breath):
             if people.sounding and choir.manner.breath:
                 group.hold(choir.step + 1 + min(choir.settings.reflex, ceil(choir.settings.steps)))
             return
         if choir.step < group.opens and not group.settings.learns_when_held:
             return
-        self._reflect(choir, now)
+        self._attention.reflect(choir, now)
         moment = self._moment(choir)
         choir.tune()
         callers = [agent for agent in choir.agents if agent.decide(choir.step, moment, heedless)]
@@ -301,7 +235,8 @@ class Band:
             for agent, wish in zip(callers, wishes, strict=True)
         ]
         self._carry(choir, sung, wishes[0])
-        self._sang = now if choir.manner.reflex else self._sang
+        if choir.manner.reflex:
+            self._attention.unhindered_at = now
         self._sounding_steps += 1
         self.order += max(ORDER_RATE, 1 / self._sounding_steps) * ((len(callers) == 1) - self.order)
         return [
