@@ -1,9 +1,9 @@
 import pytest
 
 from tests.microphone import pitches
+from ttaudio.hearing.audio.calls import Calls
 from ttaudio.hearing.audio.frames import Frame
 from ttaudio.hearing.audio.hops import HOP_SECONDS
-from ttaudio.hearing.audio.calls import Calls
 from ttaudio.hearing.audio.pitch import Estimate
 from ttaudio.hearing.heard import Source
 

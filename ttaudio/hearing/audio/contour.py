@@ -1,6 +1,7 @@
 """Cuts a line of pitches into notes and rests, with a little hindsight."""
 
 from collections import deque
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,15 @@ from ttaudio.hearing.audio.frames import Frame
 from ttaudio.hearing.audio.hops import hops
 
 # Costs are in semitones of error, summed over hops. They were fitted to sung and played melodies.
-NEW_NOTE = 9.4
-ATTACK_GAIN, DIP_GAIN, MOST_GAIN = 3.0, 1.0, 20.0  # taken off it for each dB of attack or of a dip in level before
-SLURRED = 7.0  # a note that begins with less of a gain is slurred
-FARTHEST = 0.9  # semitones: a pitch that is farther off costs no more
+NEW_NOTE = 10.5
+ATTACK_GAIN, DIP_GAIN, MOST_GAIN = 3.5, 0.9, 20.0  # taken off it for each dB of attack or of a dip in level before
+USUAL = 1.2  # times the usual attack, which a vibrato or a rough tone keeps up, is not counted
+SLURRED = 8.0  # a note that begins with less of a gain is slurred
+FARTHEST = 0.95  # semitones: a pitch that is farther off costs no more
 OCTAVE = 0.7  # the cost of a pitch an octave off, which is as likely to be a mishearing
 VOICE_IN_REST, SILENCE_IN_NOTE = 2.0, 0.6
 GLIDE = 0.64  # semitones in twice `AHEAD`. A pitch that moves by so much counts half
-FASTEST = 9.0
+FASTEST = 9.0  # so that the fastest glide still counts a tenth
 FOLLOWED = 0.2  # the weight of a pitch that moves the line
 CLEAN = 2.2  # the majority of a pitch that counts in full
 VOICED, PERIODIC, TONAL = 0.75, 0.64, 0.4
@@ -96,7 +98,9 @@ class Contour:
         levels = [max(each.level, -200) for each in frames]
         lowest = min(levels[-4 * AHEAD :])
         dip = min(max(levels[: -2 * AHEAD], default=lowest), levels[-1]) - lowest
-        gain = min(MOST_GAIN, ATTACK_GAIN * attack + DIP_GAIN * max(0, dip))
+        gain = min(
+            MOST_GAIN, ATTACK_GAIN * (attack - USUAL * median(each.attack for each in frames)) + DIP_GAIN * max(0, dip)
+        )
         if gain > NEW_NOTE:
             self._since_attack = 0
         return gain

@@ -24,9 +24,10 @@ LAG = 0.015  # of the measurements behind the sound
 SHORTEST = 0.05
 BLIP, BLIP_LEAP, BLIP_LEVEL, BLIP_WITHIN = 0.12, 13.0, 6.0, 1.0  # a sibilant: short, far from the last note, softer
 
-SCOOP, SWING, SLIDE = 0.3, 0.2, 0.12  # the longest way up into a syllable's note, down into it, and between two
-SCOOP_REACH = 4.0
-STEADY, STEADY_RANGE = 0.81, 0.3  # a mean weight that is no slide; and how far under it the longest slide is
+SCOOP, SWING, SLIDE = 0.32, 0.2, 0.11  # the longest way up into a syllable's note, down into it, and between two
+SCOOP_REACH, SAME_PITCH = 4.0, 0.6
+SWELL, SWELL_GROWTH, UNBROKEN = 0.3, 3.0, 1.5  # the longest swell, how much louder its note is, and its deepest dip
+STEADY, STEADY_RANGE = 0.81, 0.33  # a mean weight that is no slide; and how far under it the longest slide is
 STRUM, ROLL = 0.09, 0.2  # among ringing strings, calls so close are one; the first of a sound may roll for longer
 STRINGS = 0.5  # a note whose spectrum stays put for this share of its length may be a chord
 AROUND = 0.1  # an edge is judged by so much sound to each side
@@ -129,8 +130,8 @@ class Notes:
         start, end = edge.time, following.time
         began, self._led_in = min(start, self._led_in), inf
         points = [point for point in self._between(start, end) if point.voiced]
-        rolls = self._ringing and following.sounds and end - self._points[0].time < ROLL
-        if rolls or (began == start and following.slurred and self._is_scoop(points, edge, end)):
+        rolls = self._ringing and end - self._points[0].time < ROLL
+        if following.sounds and (rolls or self._leads_in(points, edge, following, began)):
             self._led_in = began
             return []
         if not self._calls or len(points) * HOP_SECONDS < SHORTEST:
@@ -151,15 +152,24 @@ class Notes:
         strays = abs(pitch - last_pitch) > BLIP_LEAP and level < last_level - BLIP_LEVEL
         return end - start < BLIP and strays and start - ended < BLIP_WITHIN
 
-    def _is_scoop(self, points: list[Point], edge: Edge, end: float) -> bool:
-        """A voice slides up into its note, or begins on a swing of its vibrato. An instrument steps cleanly."""
-        after = [point.frame.estimate.pitch for point in self._between(end, inf) if point.weight]
+    def _leads_in(self, points: list[Point], edge: Edge, following: Edge, began: float) -> bool:
+        """A flute swells into its note. A voice slides up to it, or begins on a swing of its vibrato."""
+        after = [point for point in self._between(following.time, inf) if point.weight]
         if not (points and after):
-            return not points
-        step = median(after) - median(point.frame.estimate.pitch for point in points)
+            return not points and following.slurred
+        length, pitch = following.time - edge.time, median(point.frame.estimate.pitch for point in points)
+        steps, level = [point.frame.estimate.pitch - pitch for point in after], max(p.frame.level for p in points)
+        step = median(steps)
+        grows = points[-1].frame.level > level - UNBROKEN and max(p.frame.level for p in after) > level + SWELL_GROWTH
+        opens = not (edge.before and edge.before.sounds)
+        if opens and grows and abs(step) < SAME_PITCH and length < SWELL:
+            return True
+        if began < edge.time or not following.slurred or abs(step) > SCOOP_REACH:
+            return False
+        if opens and length < SLIDE and min(map(abs, steps[len(steps) // 2 :])) < SAME_PITCH:
+            return True
         unsteadiness = min(1.0, (STEADY - fmean(point.weight for point in points)) / STEADY_RANGE)
-        longest = SLIDE if edge.slurred else SCOOP if step > 0 else SWING
-        return abs(step) < SCOOP_REACH and end - edge.time < longest * unsteadiness
+        return length < unsteadiness * (SLIDE if edge.slurred else SCOOP if step > 0 else SWING)
 
 
 def _settled_pitch(points: list[Point], start: float, end: float) -> float | None:
