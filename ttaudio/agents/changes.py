@@ -87,7 +87,7 @@ class ChangeForecast(Forecast):
         accent = 1 + settings.accent * (0.3 if moment.beat % 1 == 0 else -0.3)
         strength = self._strength * accent * settings.strength / USUAL_STRENGTH
         steps = round(_span(moment) * settings.steps) if self._is_closing(moment) else self._steps(moment)
-        return Wish(pitch and pitch + detuning * (abs(detuning) > IN_TUNE), max(1, steps), strength)
+        return Wish(pitch and pitch + detuning * (abs(detuning) > IN_TUNE), max(1, steps), strength, rings=False)
 
     def engaged(self, time: float) -> bool:
         return time < self._end + AFTERWARDS

@@ -74,6 +74,7 @@ class Wish(NamedTuple):
     in_run: bool = False  # it is a note of a figure or a reply, which the next caller may take further
     figure: Figure | None = None  # where the agent has it from
     via: str | None = None  # and who it last heard begin that
+    rings: bool = True  # a call of one step may ring on for the agent's own length
 
 
 OWN = Wish()

@@ -7,11 +7,13 @@ from random import Random
 import numpy as np
 
 from ttaudio.agents.moment import Moment
-from ttaudio.percepts.chords import FIFTHS, ROOTS, TONES
+from ttaudio.percepts.chords import FIFTHS, ROOTS, THIRDS, TONES
 
 BASS_BELOW = 52  # the middle of a register that is a bass
 TAKEN_SECONDS = 2.0  # for how long a note of the person's keeps the agents away from it
 NEAR = np.array([0.3, 0.6, 1, 1.5, 1, 0.6, 0.3])  # and from its neighbours
+# A bass whose register lacks the root still has a note of the chord.
+ON_STRONG, ON_WEAK = ROOTS + 0.2 * (THIRDS + FIFTHS), ROOTS + 0.2 * THIRDS + 0.95 * FIFTHS
 ENOUGH = 0.85  # a note with this chance of suiting is as good as any
 # Costs, in semitones of movement.
 OUTSIDE = 40.0  # of a note that is surely not in the chord
@@ -26,8 +28,7 @@ def is_bass(moment: Moment) -> bool:
 
 def suited(chord: np.ndarray, moment: Moment, *, strong: bool) -> np.ndarray:
     """For each pitch class, the chance that it suits this part. A bass has the root, and on weak beats the fifth."""
-    tones = TONES if not is_bass(moment) else ROOTS if strong else ROOTS + 0.95 * FIFTHS
-    return np.asarray(chord @ tones)
+    return np.asarray(chord @ (TONES if not is_bass(moment) else ON_STRONG if strong else ON_WEAK))
 
 
 class Part:

@@ -26,13 +26,13 @@ UNDER = ROOTS + 0.45 * THIRDS + 0.4 * FIFTHS  # and how well each suits it as th
 # The chance of a new chord on a bar line, in the middle of a bar, and on another beat; and in a second besides.
 AT_BAR, AT_HALF, AT_BEAT, ANY_TIME = 0.7, 0.6, 0.1, 0.05
 EARLY = 0.09  # seconds by which a player may come before the beat
-# Nats for a chord that holds a note.
-INNER, MELODY, BLOCK, BASS, RINGING = 2.2, 0.6, 1.6, 5.0, 0.25
-CHROMA, CHROMA_BASS = 2.0, 1.5  # for each reading of a microphone's
-LONE_CHROMA, CHROMA_LAG = 0.3, 0.15
+# Nats for a chord that has a note, by the note's role. A melody over chords is full of passing notes.
+BASS, INNER, TOP_OF_BLOCK, MELODY, LONE, RINGING = 5.0, 2.2, 1.6, 0.6, 3.0, 0.25
+CHROMA, CHROMA_BASS, LONE_CHROMA = 2.0, 1.5, 0.4  # and for each reading of a microphone's
+CHROMA_LAG = 0.15  # seconds by which a reading is behind the playing
 TOP_FALL, FLOOR_RISE = 5.0, 4.0  # semitones a second by which the melody's and the bass's last notes are forgotten
-BASS_BELOW, LONE_BASS_BELOW = 60, 45  # the second for one note at a time, which is a melody unless it is very low
-LONE, TEXTURE_RATE = 1.3, 0.1
+BASS_BELOW, LONE_BASS_BELOW = 60, 45  # one note at a time is a melody, unless it is very low
+TEXTURE_RATE, SEVERAL = 0.1, 0.2  # at each note; and the share of sounds with other notes, under which it is a melody
 RINGS_SECONDS = 2.0
 KEY_SECONDS = 25.0
 KEY_WEIGHT = 0.7  # the power of a pitch class's recent share, in the chance of a chord that has it
@@ -56,14 +56,14 @@ class ChordFinder:
         self._ringing: dict[tuple[Source, int], tuple[float, int]] = {}  # when each key was struck, and its pitch
         self._top, self._floor = -inf, inf
         self._struck_at = -inf
-        self._together: list[np.ndarray] = []
+        self._together: list[np.ndarray] = []  # for each note of this attack, what more it says if that is a chord
         self._news = False
-        self._several = 0.3  # the recent share of sounds that had other notes with them
+        self._several = 1.5 * SEVERAL  # the recent share of sounds that had other notes with them
 
     @property
     def lone(self) -> bool:
         """People are playing a melody, with no chords of its own."""
-        return self._several < 0.2
+        return self._several < SEVERAL
 
     @property
     def ringing(self) -> list[int]:
@@ -128,7 +128,7 @@ class ChordFinder:
             self._struck_at, self._together = heard.time, []
             for struck, held in self._ringing.values():
                 nats += RINGING * exp((struck - heard.time) / RINGS_SECONDS) * TONES[:, held % 12]
-        self._together.append(is_melody * (BLOCK - MELODY) * TONES[:, pitch % 12])
+        self._together.append(is_melody * (TOP_OF_BLOCK - MELODY) * TONES[:, pitch % 12])
         if len(self._together) >= 3:  # the top of a block chord is no passing note
             nats += sum(self._together) if len(self._together) == 3 else self._together[-1]
         self._top, self._floor = max(self._top, pitch), min(self._floor, pitch)
