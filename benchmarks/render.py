@@ -3,6 +3,7 @@
 Start-up and file writing are included. CPU time is that of every process, and memory that of the largest.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -65,7 +66,9 @@ class Cost(NamedTuple):
 
 def cost(folder: Path, *command: object) -> Cost:
     words = [sys.executable, "-c", PARENT, *map(str, command)]
-    clock, user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder).split())
+    # Compiled source is kept, as it is in an installed package.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+    clock, user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder, env=environment).split())
     for path in folder.glob("*.wav"):
         path.unlink()
     return Cost(clock, user + system, kilobytes / 1024)
@@ -150,6 +153,8 @@ def run(options: Namespace) -> Iterator[str]:
     usual, lengths = (10, (10, 60)) if options.quick else (120, (60, 600, 3600))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        command_line(folder, 300, "--agents", 2, "--midi-file", "take.mid")  # to compile all that is used
+        cost(folder, sys.executable, "-c", FROM_PYTHON, 1)
         for seconds in (30,) if options.quick else (10, 300, 1800):
             yield from against_peers(folder, seconds)
         shares = np.quantile(block_times(logged_tones(usual), usual, 256), [0.5, 0.999, 1]) * 1000

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from ttaudio.collecting import seldom_collecting
+
 # Loaded on first use, so that the command line starts without numpy or pyo.
 _PUBLIC = {
     "Partner": "ttaudio.turns.partner",
@@ -18,4 +20,5 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version(__name__)
     if name not in _PUBLIC:
         raise AttributeError(f"module 'ttaudio' has no attribute {name!r}")
-    return getattr(import_module(_PUBLIC[name]), name)
+    with seldom_collecting():
+        return getattr(import_module(_PUBLIC[name]), name)

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from mido.midifiles.meta import encode_variable_int
-
 from ttaudio.hearing.heard import Message
 
 TICKS = 9600  # a second, at a MIDI file's default tempo
@@ -29,6 +27,8 @@ def meta(kind: int, data: bytes) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _quantity(number: int) -> bytes:
+    from mido.midifiles.meta import encode_variable_int  # most renders write no MIDI
+
     return bytes(encode_variable_int(number))
 
 

@@ -5,14 +5,16 @@ that stretch alone. Where stretches overlap they are added. So nothing depends o
 """
 
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import chain, cycle, islice, repeat
 from math import ceil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
+from ttaudio.collecting import seldom_collecting
 from ttaudio.errors import UserError
 from ttaudio.events import Record
 from ttaudio.sound.agenda import Order
@@ -21,9 +23,11 @@ from ttaudio.sound.studio import Studio
 BLOCKS = 128  # in a stretch: 49 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
 FEWEST = 5  # stretches. For fewer, starting workers takes longer than they save
 WIDEST = 20  # channels in all buses. A wider stretch would take too much memory
-MOST_CHANNELS = 64  # in all the stretches that are made at once
+MOST_CHANNELS = 40  # in all the stretches that are made at once
 SILENT = 2**-23  # the least that a 24-bit file holds
 SHARED_BYTES = 50_000  # a recording of this size or more is shared with the workers once, not sent with every stretch
+
+Sound = tuple[np.ndarray, list[np.ndarray]]  # a stretch's own blocks, and those in which it rings on
 
 _pyo = threading.Lock()  # it has one current server for a whole process, and a cluster's workers may be threads
 
@@ -58,17 +62,31 @@ def sounded(
     buses, channels, block = studio.shape
     at_once = min(effective_n_jobs(workers or -1), MOST_CHANNELS // (buses * channels))
     stretches = _divided(iter(steps), ceil(cut_within * studio.rate / block))
-    ringing: deque[np.ndarray] = deque()
-    # In rounds, since joblib would otherwise run ahead of a slow disk until the memory was full.
-    with Parallel(at_once, return_as="generator", batch_size=1, max_nbytes=SHARED_BYTES) as parallel:
+    ringing: list[np.ndarray] = []
+    # In rounds, since joblib would otherwise run ahead of a slow disk. One round is made while the last is taken.
+    with (
+        TemporaryDirectory(prefix="ttaudio-", ignore_cleanup_errors=True) as folder,
+        Parallel(at_once, return_as="generator", batch_size=1, max_nbytes=SHARED_BYTES) as parallel,
+    ):
+        reels = cycle(_reel(Path(folder, str(number)), studio) for number in range(2 * at_once))
         joined: Iterator[tuple[Step, np.ndarray]] = iter(())
         following = list(islice(stretches, at_once))
         while these := following:
-            running = parallel([delayed(sound_of)(studio, stretch) for _, stretch in these])
+            running = parallel([delayed(sound_of)(studio, stretch, next(reels)) for _, stretch in these])
             yield from joined
             following = list(islice(stretches, at_once))
             joined = _joined([its_steps for its_steps, _ in these], list(running), ringing)
         yield from joined
+
+
+def _reel(path: Path, studio: Studio) -> np.ndarray:
+    """Room for a stretch's own blocks. It is mapped from a file, so joblib passes it to local workers with no copy."""
+    try:
+        with path.open("wb") as file:  # written out, because a full disk under a mapped file would kill the process
+            file.writelines([np.zeros(studio.shape, np.float32).data] * BLOCKS)
+    except OSError as error:
+        raise UserError(f"Cannot write in {path.parents[1]}: {error.strerror}. Make room, or set TMPDIR.") from error
+    return np.memmap(path, np.float32, "r+", shape=(BLOCKS, *studio.shape))
 
 
 def _divided(steps: Iterator[Step], ahead: int) -> Iterator[tuple[list[Step], Stretch]]:
@@ -81,34 +99,33 @@ def _divided(steps: Iterator[Step], ahead: int) -> Iterator[tuple[list[Step], St
         known += islice(steps, BLOCKS)
 
 
-def sound_of(studio: Studio, stretch: Stretch) -> list[np.ndarray]:
-    """Its blocks, until all has died away."""
-    from ttaudio.sound.premix import Premix  # only the workers need pyo
+def sound_of(studio: Studio, stretch: Stretch, reel: np.ndarray) -> Sound:
+    with _pyo, seldom_collecting():
+        from ttaudio.sound.premix import Premix  # only the workers need pyo
 
-    with _pyo:
-        premix, blocks = Premix(studio, stretch.calls_before), []
-        for index in count():
-            orders = stretch.orders[index] if index < len(stretch.orders) else ()
+        premix, own, tail = Premix(studio, stretch.calls_before), np.asarray(reel), []
+        for index, orders in enumerate(chain(stretch.orders, repeat([]))):
             block = premix.render(stretch.begin + index * studio.block, orders)
-            if index >= stretch.blocks and not premix.pool.sounding and abs(block).max() < SILENT:
+            if index < stretch.blocks:
+                own[index] = block
+            elif premix.pool.sounding or abs(block).max() >= SILENT:
+                tail.append(block.copy())
+            else:
                 break
-            blocks.append(block.copy())
         problems = " ".join(premix.pool.problems.values())
         del premix
     if problems:
         raise UserError(problems)
-    return blocks
+    return reel, tail
 
 
 def _joined(
-    stretches: Sequence[list[Step]], sounds: list[list[np.ndarray]], ringing: deque[np.ndarray]
+    stretches: Sequence[list[Step]], sounds: list[Sound], ringing: list[np.ndarray]
 ) -> Iterator[tuple[Step, np.ndarray]]:
     """`ringing` holds the blocks that earlier stretches have reached into."""
-    for steps in stretches:
-        blocks = sounds.pop(0)
-        for earlier, block in zip(ringing, blocks, strict=False):
-            earlier += block
-        ringing.extend(blocks[len(ringing) :])
-        del blocks
-        for step in steps:
-            yield step, ringing.popleft()
+    for steps, (reel, tail) in zip(stretches, sounds, strict=True):
+        blocks = [*np.asarray(reel)[: len(steps)], *tail]
+        for block, earlier in zip(blocks, ringing, strict=False):
+            block += earlier
+        ringing[:] = [*tail, *ringing[len(blocks) :]]
+        yield from zip(steps, blocks, strict=False)
