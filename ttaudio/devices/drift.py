@@ -75,7 +75,7 @@ class Bridge:
         target = bridge_delay(block / self._rate, self._microphone.period)
         # Counting what the microphone has gathered since it last delivered smooths away the sawtooth of its periods.
         excess = len(self._held) / self._rate + self._card.now - self._microphone.now - target
-        self._astray = self._astray + block / self._rate if abs(excess - self._error) > JUMP else 0
+        self._astray = self._astray + block / self._rate if abs(excess - self._error) > JUMP + 2 / self._rate else 0
         if self._flowing_at != target or excess > STALL or self._astray > LASTING:
             self._flowing_at = target if excess >= 0 else None
             self._held, self._error, excess = self._held[round(max(excess, 0) * self._rate) :], 0, 0
