@@ -15,7 +15,7 @@ RING = 2.6  # seconds until the string is damped, however short the whistle
 class Grove(Patch):
     attack = 0.003
     release = None
-    treble = 10_000
+    treble = 6_500
 
     def __init__(self) -> None:
         self.glide, self.depth, self.swell = Line(), Line(), Line()

@@ -93,6 +93,10 @@ def test_a_name_gives_the_pitch_of_a_bell_and_mends_an_octave_but_cannot_put_a_n
     assert zones(mine) == pytest.approx([43, 62, 70.3], abs=0.03)
 
 
+def test_faint_odd_harmonics_decide_the_octave():
+    assert heard_pitch(note(70, partials=[0.1, 1, 0.08, 0.4])) == pytest.approx(70, abs=0.02)
+
+
 def test_a_bell_with_no_name_has_its_lowest_strong_partial(load):
     assert zones(load({"x.wav": bell(64.4)})) == pytest.approx([64.4], abs=0.03)
 

@@ -19,6 +19,7 @@ CLEAR = 0.75  # likeness of a frame to itself one period later
 FIRST_PEAK = 0.93  # of the best likeness: the shortest period this good is the note's, and the rest are its multiples
 FEWEST_CYCLES = 14  # within 20 dB of the peak. A thump dies sooner, and is heard as a drum
 LOW_HARMONICS = 4.3  # a note has some of its energy in its first four
+FAINT = 1e-3  # share of the energy in an odd harmonic that still decides the octave
 RINGING = RATE // 3  # within 20 dB of the peak: longer than a drum's skin
 SPECTRUM = 2**18  # points, which are a cent apart at 300 Hz
 AGREE, NARROW = 0.75, 0.3  # semitones: between a name and its sound, and either side of one partial
@@ -59,7 +60,15 @@ def heard_pitch(sound: np.ndarray) -> float | None:
     # A bell's partials can share a period far below any of them, which nobody hears as its note.
     power = (abs(np.fft.rfft(frames * np.hanning(size))) ** 2).sum(axis=0)
     grounded = power[: round(LOW_HARMONICS * hertz(pitch) * size / RATE) + 1].sum() > power.sum() / 100
-    return pitch if grounded and hertz(pitch) * loud / RATE >= FEWEST_CYCLES else None
+    if not grounded or hertz(pitch) * loud / RATE < FEWEST_CYCLES:
+        return None
+    return pitch - 12 if _has_octave_below(power, hertz(pitch) * size / RATE) else pitch
+
+
+def _has_octave_below(power: np.ndarray, place: float) -> bool:
+    """A string's odd harmonics can be so faint that it nearly repeats at half its period. `place` is in bins."""
+    odd, between = (power[np.rint(place * np.array(ratios)).astype(int)] for ratios in ((0.5, 1.5), (0.75, 1.25)))
+    return bool(odd.min() > max(FAINT * power.sum(), 10 * between.max()))
 
 
 def _likeness(frames: np.ndarray) -> np.ndarray:
