@@ -13,7 +13,8 @@ from ttaudio.errors import UserError
 from ttaudio.events import Record
 from ttaudio.hearing.ears import Ears
 from ttaudio.hearing.heard import Message
-from ttaudio.music.band import OVERHEARING_LAG, Band, Material
+from ttaudio.music.attention import OVERHEARING_LAG
+from ttaudio.music.band import Band, Material
 from ttaudio.music.ending import Ending
 from ttaudio.music.memory import Part, assembled
 from ttaudio.music.voicing import Damp, patch_of

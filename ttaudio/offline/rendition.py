@@ -16,7 +16,7 @@ from ttaudio.files.memory import read_memory
 from ttaudio.files.samples import load_samples
 from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
-from ttaudio.music.band import OVERHEARING_LAG
+from ttaudio.music.attention import OVERHEARING_LAG
 from ttaudio.music.form import expected_seconds
 from ttaudio.offline.replay import Replay, take_among
 from ttaudio.offline.stretches import Step, sounded, worth_dividing

@@ -5,6 +5,7 @@ that stretch alone. Where stretches overlap they are added. So nothing depends o
 """
 
 import threading
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice, repeat
 from math import ceil
@@ -73,9 +74,13 @@ def sounded(
         following = list(islice(stretches, at_once))
         while these := following:
             running = parallel([delayed(sound_of)(studio, stretch, next(reels)) for _, stretch in these])
-            yield from joined
-            following = list(islice(stretches, at_once))
-            joined = _joined([its_steps for its_steps, _ in these], list(running), ringing)
+            try:
+                yield from joined
+                following = list(islice(stretches, at_once))
+                joined = _joined([its_steps for its_steps, _ in these], list(running), ringing)
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # joblib advises whoever interrupts it
+                    running.close()
         yield from joined
 
 
