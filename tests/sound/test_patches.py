@@ -11,6 +11,7 @@ from ttaudio.errors import UserError
 from ttaudio.settings.preset import Room
 from ttaudio.sound.patches import patch_names
 
+MANUAL = Path(__file__).parents[2] / "docs" / "patches.md"
 SINE = '''"""A plain sine."""
 import pyo
 from ttaudio.sound.parts import Patch
@@ -31,9 +32,9 @@ def mine(tmp_path):
     return build
 
 
-def test_nine_are_shipped_and_described():
+def test_every_shipped_patch_is_described_and_in_the_manual():
     names = patch_names()
-    assert set(names) == {"marmoset", "bird", "voice", "marimba", "bell", "gong", "string", "drum", "glass"}
+    assert set(names) == set(re.findall(r"^\| `(\w+)` \|.*\|.*\|$", MANUAL.read_text(encoding="utf-8"), re.MULTILINE))
     assert all(description.endswith(".") for description in names.values())
 
 
@@ -51,8 +52,7 @@ def test_a_users_patch_plays_only_from_a_named_folder(mine, tmp_path, monkeypatc
 
 
 def test_the_example_in_the_manual_plays(mine):
-    page = (Path(__file__).parents[2] / "docs" / "patches.md").read_text()
-    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    example = re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
     assert share_db(rendered(mine(example), RATE // 2, [tone("mine")])[:, 0], hz(68), hz(70)) > -3
 
 
