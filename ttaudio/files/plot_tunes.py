@@ -36,7 +36,7 @@ def draw_tunes(axes: Axes, marks: Sequence[Mark]) -> None:
     origins = sorted(sung, key=lambda name: (name in agents, -sung[name]))[:MOST_ORIGINS]
     spare = [colour for colour in PEOPLE if colour not in members.values()] or [FAINT]
     colours = {name: members.get(name, spare[index % len(spare)]) for index, name in enumerate(origins)}
-    size = float(np.clip(900 / len(rows) ** 1.5, 3, 40))
+    size = float(np.clip(2000 / len(rows) ** 1.5, 3, 40))
     others = [mark for mark in marks if (mark.origin or mark.member) not in colours or not (mark.origin or mark.human)]
     axes.scatter(
         [m.start for m in others], [rows[m.member] for m in others], size / 4, FAINT, marker="|", alpha=0.35, lw=0.6
