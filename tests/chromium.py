@@ -88,6 +88,10 @@ def playing(folder, *words, command="play", port=0):
             yield process.stdout.readline().split()[-1]
         finally:
             process.terminate()
+            try:
+                process.wait(20)
+            finally:
+                process.kill()
 
 
 def visit(browser, address, *, script="", ready="show.state?.members.length", **options):

@@ -40,13 +40,12 @@ def firefox(profile, desktop):
     lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in preferences.items())
     (profile / "user.js").write_text("\n".join(lines))
     env = desktop.env | {"HOME": str(profile), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
-    line = [path, "--headless", "--marionette", "--no-remote", "--profile", profile]
+    line = [path, "--headless", "--window-size=640,700", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(line, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             port = profile / "MarionetteActivePort"
-            browser = Marionette("127.0.0.1", int(until(lambda: port.exists() and port.read_text())))
+            browser = Marionette("127.0.0.1", int(until(lambda: port.exists() and port.read_text())), socket_timeout=60)
             browser.start_session()
             yield browser
-            browser.delete_session()
         finally:
-            process.terminate()
+            process.kill()

@@ -38,7 +38,6 @@ def test_a_newcomer_plays_listens_sings_and_steers(tmp_path):
                 desktop.play("laptop", np.column_stack([sung(TUNE, 2.5)] * 2)).wait()
                 return holds_the_tune(value("mine().map((call) => call.pitch)"))
 
-            browser.set_window_rect(width=640, height=560)
             browser.navigate(address)
             browser.execute_script(WATCH, sandbox=None)
             reaches("show.pads.length && show.status.speakerless")
@@ -52,7 +51,7 @@ def test_a_newcomer_plays_listens_sings_and_steers(tmp_path):
             press("#sing")
             reaches("document.querySelector('#microphone').textContent.includes('is open')")
             until(sing)
-            press("#sing")
+            press("#join")
             press("#to-desk")
             reaches("document.querySelector('[name=panic]').checkVisibility()")
             press("[name=panic]")
