@@ -69,8 +69,8 @@ def chromium(microphone=None):
 
 
 @contextmanager
-def playing(folder, *words, command="play", port=0):
-    """Yields the page's address. The performance has no sound card, and keeps all its files in the folder."""
+def playing(folder, *words, command="play", port=0, env=None):
+    """Yields the page's address. It keeps all its files in the folder, and has no sound card unless `env` has one."""
     own_files = {f"XDG_{kind}_HOME": str(folder / kind.lower()) for kind in ("CONFIG", "STATE")}
     line = [sys.executable, "-m", "ttaudio", command, *map(str, words), "--seed", "1", "--port", str(port)]
     with (
@@ -78,7 +78,7 @@ def playing(folder, *words, command="play", port=0):
         subprocess.Popen(
             line,
             cwd=folder,
-            env=absent.env | own_files,
+            env=(env or absent.env) | own_files,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             text=True,

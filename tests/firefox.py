@@ -5,8 +5,11 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import numpy as np
+from marionette_driver import By
 from marionette_driver.marionette import Marionette
 
+from tests.desktop import PulseAudio
 from tests.jack import until
 
 OFFLINE = {
@@ -28,6 +31,48 @@ OFFLINE = {
     "toolkit.telemetry.enabled": False,
 }
 MICROPHONE_ALLOWED = {"media.navigator.permission.disabled": True}
+WATCH = """
+window.failures = [];
+addEventListener("error", ({ message }) => failures.push(message));
+addEventListener("unhandledrejection", ({ reason }) => failures.push(String(reason)));
+window.mine = () => show.steps.map(({ calls }) => calls[0]).filter((call) => show.isMine(call.member));
+return import(new URL("page/main.js", location)).then(({ show }) => void (window.show = show));
+"""
+
+
+class Laptop(PulseAudio):
+    """Its microphone hears all that it plays, as loudly as it is played."""
+
+    def __enter__(self):
+        super().__enter__()
+        self.plug("laptop", "Laptop")
+        self.pactl("load-module", "module-remap-source", "master=laptop.monitor", "source_name=microphone")
+        self.pactl("set-default-source", "microphone")
+        return self
+
+    def sing(self, sound):
+        self.play("laptop", np.column_stack([sound, sound])).wait(60)
+
+
+class Firefox(Marionette):
+    def visit(self, address):
+        """Scripts can then read `show`, this browser's own calls as `mine()`, and `failures`."""
+        self.navigate(address)
+        self.execute_script(WATCH, sandbox=None)
+        self.reaches("show.pads.length && show.status.playing")
+
+    def value(self, expression):
+        return self.execute_script(f"return {expression}", sandbox=None)
+
+    def reaches(self, expression):
+        return until(lambda: self.value(expression), what=lambda: expression)
+
+    def press(self, selector):
+        self.find_element(By.CSS_SELECTOR, selector).click()
+
+    def open_microphone(self):
+        self.press("#sing")
+        self.reaches("document.querySelector('#microphone').textContent.includes('is open')")
 
 
 @contextmanager
@@ -44,7 +89,7 @@ def firefox(profile, desktop):
     with subprocess.Popen(line, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             port = profile / "MarionetteActivePort"
-            browser = Marionette("127.0.0.1", int(until(lambda: port.exists() and port.read_text())), socket_timeout=60)
+            browser = Firefox("127.0.0.1", int(until(lambda: port.exists() and port.read_text())), socket_timeout=60)
             browser.start_session()
             yield browser
         finally:

@@ -1,8 +1,10 @@
 """Hears one browser's microphone. The sound goes no further than this process: only what is heard in it leaves."""
 
+import math
 import time
 from collections import deque
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ttaudio.live.channel import Parent, run_child
 
 FRAMES, CHANNELS = 1024, 3  # of a packet: the microphone, then the left and right that the page itself played
 FULL_SCALE = 32768
+LOOK = 0.1  # seconds between signs of life
 STALL = 1.0  # seconds with no packet, after which a sounding note is over
 SLIP = 0.05  # seconds by which the browser's stream and the room's may drift apart before they are matched again
 PACKETS_COMPARED = 100  # about two seconds, which is longer than a network's hiccup
@@ -46,7 +49,7 @@ class Pairing:
         if lead < -LONGEST_WAIT * self._rate:
             self._shift(lead)
         elif len(self._leads) >= PACKETS_COMPARED:
-            lasting = min(self._leads, key=abs)
+            lasting = median_low(self._leads)
             self._shift(lasting if abs(lasting) > SLIP * self._rate else 0)
 
     def pairs(self) -> list[np.ndarray]:
@@ -96,18 +99,18 @@ class SingerEar:
 def work(parent: Parent, job: SingerJob) -> None:
     ear = SingerEar(job)
     parent.send("started")
-    stalls_at = alive_at = np.inf
+    stalls_at, alive_at = math.inf, 0.0
     while True:
-        for kind, *details in parent.receive(0.1):
+        for kind, *details in parent.receive(LOOK):
             if kind == "packet":
                 stalls_at = time.perf_counter() + STALL
             for fields in getattr(ear, kind)(*details):
                 parent.send("heard", fields)
         now = time.perf_counter()
         if now > stalls_at:
-            stalls_at = np.inf
+            stalls_at = math.inf
             parent.send("heard", RELEASE)
-        if abs(now - alive_at) > 0.1:
+        if now > alive_at + LOOK:
             alive_at = now
             parent.send("alive")
 
