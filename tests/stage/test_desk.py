@@ -66,7 +66,7 @@ def test_on_a_tablet_a_scroll_moves_no_slider_and_the_sliders_show_what_sounds(o
     assert round(page.evaluate("show.state.sounding.tempo")) == int(tempo.input_value()) < 240
 
 
-def test_the_volume_and_a_choirs_strip_change_the_sound(opened, address):
+def test_the_volume_and_a_choirs_strip_change_the_sound_and_a_vain_press_says_why(opened, address):
     page = opened(f"{address}#desk")
     button(page, "Listen here").click()
     before = loudest(page)
@@ -79,6 +79,9 @@ def test_the_volume_and_a_choirs_strip_change_the_sound(opened, address):
     page.locator("[name=choir_mute]").click()
     until(page, "Object.values(show.state.desks).every(({ manner, mute }) => manner === 'converse' && mute)")
     expect(page.locator("[data-fact=expected]")).to_have_text("nobody")
+    page.keyboard.type("xxxx")
+    outcome = until(page, "show.marks.findLast((mark) => mark.name === 'remove' && mark.outcome)?.outcome")
+    expect(page.locator("#notice")).to_have_text(f"Remove: {outcome}")
 
 
 def test_keys_steer_before_and_after_saving_and_the_saved_piece_can_be_chosen(opened, address, tmp_path):

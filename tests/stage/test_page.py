@@ -79,6 +79,16 @@ def test_the_home_row_plays_the_pads_and_a_lost_focus_ends_the_note(opened, addr
     assert until(page, f"{mine}.end < Infinity && {mine}.end - {mine}.time") < 19  # long before patience would end it
 
 
+def test_the_chord_that_is_played_is_named_on_the_horizon(opened, tmp_path):
+    words = "--set", "harmony.key=Bb", "--set", "harmony.scale=major"
+    with playing(tmp_path, "consort", *words) as address:
+        page = opened(address, ready="show.pads.length")
+        expect(page.locator("#chord")).to_be_hidden()
+        for key in "135":
+            page.keyboard.down(key)
+        expect(page.locator("#chord")).to_have_text("following the chord B♭")
+
+
 def test_with_no_sound_card_the_page_plays_every_packet_when_it_draws_its_call(opened, address):
     page = opened(address, script=SAFARI, smooth=True)
     expect(page.locator("#invitation")).to_contain_text("This page is the loudspeaker")

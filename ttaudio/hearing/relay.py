@@ -21,7 +21,8 @@ def packed(heard: Heard, now: float) -> dict[str, Any]:
 
 def relayed(port: str, fields: dict[str, Any], now: float) -> Heard:
     values: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}
-    return Heard(**values | {"time": max(now - fields["time"], 0), "known_at": now, "source": Source("audio", 1, port)})
+    values |= {"time": max(now - fields["time"], 0), "known_at": now, "source": Source("audio", 1, port)}
+    return Heard(**values)
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import string
 
 from aiohttp import web
 
@@ -28,4 +27,4 @@ def new_port() -> str:
 
 
 def _port(digest: bytes) -> str:
-    return "page " + "".join(string.ascii_lowercase[byte % 26] for byte in digest[:LETTERS])
+    return "page " + "".join(chr(ord("a") + byte % 26) for byte in digest[:LETTERS])

@@ -34,7 +34,7 @@ export function drawTimeline(canvas, show, pointed) {
 function lanesOf(show, height) {
   const people = show.state.members.filter((member) => member.human);
   const agents = Object.keys(show.piece.choirs).flatMap((choir) => show.agentsOf(choir));
-  const room = height - STRIP;
+  const room = height - STRIP - 3; // the last number hangs below its lane
   const even = room / (people.length + agents.length);
   const person = even < LEAST_NAMED_LANE ? Math.min(16, room / 2 / people.length) : even;
   const agent = (room - person * people.length) / agents.length;
@@ -62,7 +62,7 @@ function drawLane(pen, show, lane, { left, right, pointed }) {
     const x = columns === 1 ? NAMES - 8 : left - 6 - COLUMN * (index % Math.min(columns, MOST_COLUMNS));
     Object.assign(pen, { font: `${columns === 1 ? 12 : 10}px ${SANS}`, textAlign: "right" });
     write(pen, member.number, x, y, picked ? INK : colour, picked ? 1 : member.muted ? 0.35 : 0.8);
-    if (columns > 1) rule(pen, [x + 2, y], [left, y], 0.2, colour);
+    if (columns > 1) rule(pen, [x + 2, y], [left, y], picked ? 0.8 : 0.1, colour);
   }
   const name = show.isMine(member.name) ? `you (${member.name})` : member.name;
   if (columns === 1) label(pen, name, NAMES, y, left - 6, due || picked ? INK : FAINT, member.muted ? 0.4 : 1);
