@@ -40,7 +40,7 @@ def trimmed(channels: np.ndarray) -> np.ndarray | None:
     waited = level.argmax() * EDGE > RATE // 10 and noise < peak / 10
     onset = np.argmax(level >= max(peak * 10 ** (ONSET_DB / 20), 3 * noise * waited))
     end = np.flatnonzero(level >= peak * 10 ** (END_DB / 20))[-1] + 1
-    return sound[max(onset - 2, 0) * EDGE : end * EDGE][:LONGEST].copy()
+    return sound[max(int(onset) - 2, 0) * EDGE : end * EDGE][:LONGEST].copy()
 
 
 def playable(sound: np.ndarray, pitch: float | None) -> Recording:
