@@ -65,6 +65,19 @@ def talk(seconds: float, rng: np.random.Generator, pitch: float = 50) -> np.ndar
     return np.concatenate(syllables)[: round(seconds * RATE)]
 
 
+def strum(keys: Iterable[float], gap: float = 0.015, seconds: float = 1.0) -> np.ndarray:
+    return scene(seconds + 0.3, [(gap * string, note(key, seconds, "plucked") / 2) for string, key in enumerate(keys)])
+
+
+def automatic_gain(audio: np.ndarray, recovery: float) -> np.ndarray:
+    """Aims at -26 dBFS with up to 30 dB. It ducks within 0.1 s, and recovers by `recovery` dB a second."""
+    step, gains = RATE // 100, [0.0]
+    for start in range(0, len(audio), step):
+        wanted = min(30, -26 - 20 * np.log10(rms(audio[start : start + step]) + 1e-9))
+        gains.append(np.clip(wanted, gains[-1] - 3, gains[-1] + recovery / 100))
+    return audio * 10 ** (np.interp(np.arange(len(audio)) / step, np.arange(len(gains)), gains) / 20)
+
+
 def scene(seconds: float, sounds: Iterable[tuple[float, np.ndarray]], rate: int = RATE) -> np.ndarray:
     """Each sound at its time."""
     audio = 0 * clock(seconds, rate)

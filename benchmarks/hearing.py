@@ -1,4 +1,4 @@
-"""The listener against stock aubio on the same signals: errors, delay, false calls, echo, and cost."""
+"""The listener against stock aubio and SwiftF0 on the same signals: errors, delay, false calls, echo, and cost."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,35 @@ import numpy as np
 import soundfile
 import soxr
 
-from benchmarks._microphone import INSTRUMENTS, RATE, clap, note, rms, room, scene, through, with_hiss
+from benchmarks._microphone import (
+    INSTRUMENTS,
+    RATE,
+    automatic_gain,
+    clap,
+    note,
+    rms,
+    room,
+    scene,
+    strum,
+    through,
+    with_hiss,
+)
 from ttaudio.hearing.listener import Listener
 
 BLOCK = 256
 EARLIEST, LATEST = -0.05, 0.15  # a note counts if its pitch is known, to 50 cents, this long after it begins
+PROMPT, SETTLED_SHIFT = (
+    0.3,
+    0.03,
+)  # a settled note is known so soon after its end, and begins 80 ms early to 120 ms late
+CHORDS = [
+    (43, 47, 50, 55, 59, 67),
+    (45, 52, 57, 61, 64),
+    (50, 57, 62, 65),
+    (47, 54, 59, 63, 66),
+    (55, 60, 64),
+    (52, 67, 71),
+]
 LEAD_IN = 0.05  # of each recorded note and stroke
 HELD_OUT = "alto_sax", "marimba", "pjs032", "pjs051", "pjs093"  # no constant of the listener was fitted to these
 
@@ -46,6 +70,12 @@ def performed(samples: Sequence[Sample], rng: np.random.Generator, lead_in: floa
 def our_calls(audio: np.ndarray, played: np.ndarray | None = None) -> list:
     listener = Listener(RATE, 1, speakers=0 if played is None else played.shape[1])
     return [heard for heard in listener.hear(audio[:, None], played) if heard.kind == "call"]
+
+
+def our_settled(audio: np.ndarray) -> list:
+    listener = Listener(RATE, 1)
+    notes = (heard for heard in listener.hear(audio[:, None]) + listener.finish() if heard.kind == "note")
+    return [note for note in notes if note.known_at <= note.time + note.duration + PROMPT]
 
 
 def our_notes(audio: np.ndarray, played: np.ndarray | None = None) -> list[tuple[float, float]]:
@@ -83,6 +113,58 @@ def notes_line(name: str, takes: Sequence[Take]) -> str:
         f"{name} ({sum(len(truth) for _, truth in takes)} notes): F {ours:.2f} in {delay:.0f} ms, "
         f"aubio {peer:.2f} in {peer_delay:.0f} ms; {(1 - ours) / max(1 - peer, 1e-9):.2f} of its errors"
     )
+
+
+def melodies_line(name: str, takes: Sequence[Take]) -> str:
+    import swift_f0  # it is slow to import, and only recordings need it
+
+    detector = swift_f0.SwiftF0(threads=1)
+    listeners = (
+        lambda audio: [(note.time, note.pitch or 0) for note in our_settled(audio)],
+        lambda audio: [(call.time, call.pitch or 0) for call in our_calls(audio)],
+        lambda audio: [
+            (note.start, 69 + 12 * np.log2(note.pitch_hz / 440))
+            for note in swift_f0.segment_notes(detector.detect(audio, RATE))
+        ],
+    )
+    early = [(audio, truth - [SETTLED_SHIFT, 0]) for audio, truth in takes]
+    ours, calls, peer = (score(early, hear)[0] for hear in listeners)
+    return (
+        f"{name} ({sum(len(truth) for _, truth in takes)} notes): F {ours:.2f}, calls {calls:.2f}, SwiftF0 {peer:.2f}"
+    )
+
+
+def strums_line(name: str, samples: dict[int, np.ndarray]) -> str:
+    """Each string is the nearest recorded note, retuned."""
+    lone = tops = 0
+    trials = [(np.add(chord, shift), gap) for chord in CHORDS for shift, gap in ((0, 0.02), (2, 0.005), (5, 0.012))]
+    for keys, gap in trials:
+        nearest = [min(samples, key=lambda root, key=key: abs(root - key)) for key in keys]
+        strings = [
+            soxr.resample(samples[a], RATE, RATE * 2 ** ((a - b) / 12)) for a, b in zip(nearest, keys, strict=True)
+        ]
+        notes = our_settled(with_hiss(scene(2.5, [(0.5 + gap * n, string / 3) for n, string in enumerate(strings)])))
+        lone += len(notes) == 1
+        tops += bool(notes) and abs((notes[0].pitch or 0) - keys[-1]) < 0.5
+    return f"{name}: {lone} of {len(trials)} are one note, and {tops} have the right top pitch"
+
+
+def musical_line(name: str, sounds: Sequence[np.ndarray]) -> str:
+    notes = [note for sound in sounds for note in our_settled(with_hiss(sound)) if note.pitch]
+    return f"{name}: {sum(note.musical for note in notes)} of {len(notes)} notes taken for music"
+
+
+def visits_line(name: str, noises: Sequence[np.ndarray], visitors: Sequence[np.ndarray], recovery: float = 0) -> str:
+    """Somebody comes every 80 s, 20 dB over the noise. As in a piece, they have left after 30 s unheard."""
+    counted, delays, starts = 0, [], 60 + 80 * np.arange(len(visitors))
+    for noise in noises:
+        bed = np.resize(np.r_[noise, noise[::-1]], (starts[-1] + 20) * RATE) * 0.004 / rms(noise)
+        audio = bed + scene(len(bed) / RATE, zip(starts, (0.04 * each / rms(each) for each in visitors), strict=True))
+        heard = Listener(RATE, 1).hear((automatic_gain(audio, recovery) if recovery else audio)[:, None])
+        times = np.array([each.known_at for each in heard if each.kind in ("call", "note") and each.visit])
+        counted += np.sum(np.diff(times, prepend=-np.inf) > 30)
+        delays += [min(times[times >= start], default=np.inf) - start for start in starts]
+    return f"{name}: {counted} visits counted of {len(delays)}, the slowest after {max(delays):.1f} s"
 
 
 def instruments(name: str, take: Take, responses: dict[str, np.ndarray]) -> Iterator[str]:
@@ -145,6 +227,7 @@ def cost_line(name: str, microphone: np.ndarray, played: np.ndarray | None) -> s
 def synthetic(count: int, rng: np.random.Generator) -> Iterator[str]:
     samples = [(2 * note(key, 0.9, kind), key) for kind in INSTRUMENTS for key in rng.integers(40, 90, count)]
     yield from instruments("synthetic", performed(samples, rng), {"room of 1.5 s": room(1.5, 0, direct=-3)})
+    yield strums_line("synthetic strums", {key: 2 * note(key, 1.2, "plucked") for key in range(40, 80, 3)})
     yield strokes_line("synthetic claps", performed([(clap(rng), 0) for _ in range(4 * count)], rng))
     yield echo_line("synthetic", performed(samples, rng, start=count), rng)
     take = performed(samples[::3], rng)
@@ -153,25 +236,37 @@ def synthetic(count: int, rng: np.random.Generator) -> Iterator[str]:
     yield cost_line("stereo, two loudspeakers", stereo, played)
     yield cost_line("stereo, eight loudspeakers", stereo, np.tile(played, 4))
     yield cost_line("mono, no echo removal", with_hiss(take[0])[:, None], None)
+    strums = scene(8, [(0.5 + index / 2, strum(CHORDS[index % len(CHORDS)])) for index in range(14)])
+    yield cost_line("mono, strumming", with_hiss(strums)[:, None], None)
     yield cost_line("digital silence", np.zeros((10 * RATE, 1)), None)
+
+
+def labelled_song(labels: Path) -> tuple[str, Take]:
+    name = labels.name.removesuffix(".notes.csv")
+    audio = load(labels.with_name(f"{name}.flac"))
+    onsets, _, hertz = np.loadtxt(labels, delimiter=",", skiprows=1).T
+    return name, (audio / 2 / abs(audio).max(), np.c_[onsets, 69 + 12 * np.log2(hertz / 440)])
 
 
 def recorded(folder: Path, rng: np.random.Generator) -> Iterator[str]:
     responses = {path.stem: load(path) for path in sorted(folder.glob("rooms/*.flac"))}
+    songs = dict(map(labelled_song, sorted(folder.glob("phrases/*.notes.csv"))))
     for name, held_out in ("fitted", False), ("held out", True):
         paths = [path for path in sorted(folder.glob("notes/*/*.flac")) if (path.parent.name in HELD_OUT) == held_out]
         if samples := [(load(path), float(path.stem)) for path in paths] * (4 if held_out else 2):
             yield from instruments(f"{name} instruments", performed(samples, rng, LEAD_IN), responses)
             yield echo_line(f"{name} instruments", performed(samples, rng, LEAD_IN, start=20), rng)
-        songs = []
-        for labels in sorted(folder.glob("phrases/*.notes.csv")):
-            song = labels.name.removesuffix(".notes.csv")
-            if (song in HELD_OUT) == held_out:
-                audio = load(labels.with_name(f"{song}.flac"))
-                onsets, _, hertz = np.loadtxt(labels, delimiter=",", skiprows=1).T
-                songs.append((audio / 2 / abs(audio).max(), np.c_[onsets, 69 + 12 * np.log2(hertz / 440)]))
-        if songs:
-            yield notes_line(f"{name} singing", songs)
+        if takes := [take for song, take in songs.items() if (song in HELD_OUT) == held_out]:
+            yield notes_line(f"{name} singing", takes)
+        if takes := list(songs.values())[held_out::2]:  # settling was fitted to every second song
+            yield melodies_line(f"{name} singing, settled", takes)
+            yield musical_line(f"{name} singing", [audio for audio, _ in takes])
+    if guitar := {int(path.stem): load(path) for path in folder.glob("notes/guitar/*.flac")}:
+        yield strums_line("guitar strums", guitar)
+    talkers = [[load(path) for path in sorted(talker.glob("*.flac"))] for talker in sorted(folder.glob("words/*"))]
+    if talkers := talkers + [[load(path)] for path in folder.glob("noise/speech.flac")]:
+        padded = [[np.pad(0.05 * word / rms(word), (RATE // 4, 0)) for word in words] for words in talkers]
+        yield musical_line("speech", [np.concatenate(words) for words in padded])
     noises = [load(path) for path in sorted(folder.glob("noise/*.flac")) if path.stem != "speech"]
     if noises := [with_hiss(0.01 * noise / rms(noise)) for noise in noises]:
         ours, peer = (sum(len(hear(noise)) for noise in noises) for hear in (our_calls, aubio_onsets))
@@ -179,6 +274,11 @@ def recorded(folder: Path, rng: np.random.Generator) -> Iterator[str]:
         if hits := [(load(path), 0) for path in sorted(folder.glob("hits/*/*.flac"))]:
             audio, truth = performed(hits * 2, rng, LEAD_IN, start=3)
             yield strokes_line("claps and stomps over noise", (audio + np.resize(noises[0], len(audio)) / 3, truth))
+        sung = [audio[round(truth[0, 0] * RATE) :][: 6 * RATE] for audio, truth in list(songs.values())[1::2]]
+        clapping = scene(4, [(index / 2, clap(rng)) for index in range(7)])
+        visitors = [through(sound, room(0.8, 0)) for sound in [*sung[-2:], clapping]]
+        yield visits_line("noisy rooms", noises, visitors)
+        yield visits_line("noisy rooms, automatic gain", noises, visitors, recovery=10)
 
 
 def run(options) -> Iterator[str]:

@@ -124,3 +124,12 @@ def test_the_block_size_changes_nothing(messages, block):
         start, end = index * block, (index + 1) * block
         heard += ears.hear(end, messages=[message for message in messages if start <= message.time < end])
     assert heard == hear(messages, patience=1)
+
+
+@given(playing)
+def test_every_key_is_damped_once_and_every_call_has_its_note(messages):
+    heard = hear(messages, patience=1)
+    struck = [each for each in heard if each.kind in ("call", "onset") and each.pitch is not None]
+    assert sorted(each.key for each in struck) == sorted(each.key for each in only("damp", heard))
+    assert len(only("call", heard)) == len(only("note", heard))
+    assert all(each.time + each.duration <= each.known_at + 1e-9 for each in heard)

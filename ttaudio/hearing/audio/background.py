@@ -21,6 +21,11 @@ VALLEY_BINS, VALLEY, VALLEY_MARGIN = (
     0.2,
     8.0,
 )  # the valleys are this quantile of so many bins; noise peaks over them
+GAIN_SLOTS, GAIN_PARTS = 3, 4  # it is the least median, over so many slots and parts of the spectrum
+GAIN_BIAS, LEAST_GAIN = 0.55, 1.5  # what unchanged noise gives; and the least that is followed
+DUCKED = 8.0  # a fall is followed only beyond this, since one part may fall alone
+WASH = hops(1.5)
+_GAIN_BINS = slice(8, 288)  # 90 Hz to 3.4 kHz, which any microphone has
 _BLUR = np.array([0.25, 0.5, 0.25], np.float32)
 
 
@@ -47,12 +52,13 @@ class Background:
         self._least = BANDS @ self.floor
         self.ceiling = np.full_like(self._least, np.inf)
         self.crowded = False  # the background holds voices or music, which often pass the ceiling
+        self.risen = False  # all is louder than when it was learned, and it has been scaled to match
         self._sum, self._peak = np.zeros_like(self.floor), np.zeros_like(self._least)
         self._everything = self._nobody = _Slots(self.floor, self._least)
         self._waiting: tuple[np.ndarray, np.ndarray] | None = None
         self._somebody = False
         self._first_sound: tuple[slice, float, np.ndarray] | None = None  # its peak's bins and power, and its valleys
-        self._hops = 0
+        self._hops, self._struck = 0, -WASH
 
     @property
     def hisses(self) -> bool:
@@ -78,6 +84,10 @@ class Background:
         self._waiting = None if self._somebody else slot
         self._sum[:], self._peak[:], self._somebody = 0, 0, False
         self._estimate()
+
+    def struck(self) -> None:
+        """A loud stroke has just come. Its reverberation will lift the whole spectrum, but is not the room's noise."""
+        self._struck = self._hops
 
     def absorb(self, seconds: float) -> None:
         """What has sounded in these last seconds is background from now on."""
@@ -114,11 +124,24 @@ class Background:
     def _estimate(self) -> None:
         known = min(self._nobody.count, SLOTS)
         peaks = np.sort(self._nobody.peaks[:known], axis=0)
-        usual, recent = peaks[int(USUAL * known)], self._everything.means
+        usual, floor = peaks[int(USUAL * known)], self._nobody.means[:known].mean(axis=0)
+        recent = self._everything.means
         limit = SPREAD * (recent @ BANDS.T).min(axis=0)
-        self.floor = self._nobody.means[:known].mean(axis=0)
         self.crowded = self.crowded and bool((usual > limit).any())
-        self.ceiling = usual
-        if not self.crowded:
-            self.ceiling = np.minimum(usual, limit)
-            np.minimum(self.floor, SPREAD * recent.min(axis=0), out=self.floor)
+        self.floor, self.ceiling, self.risen = floor, usual, False
+        if self.crowded:
+            return
+        self.floor, self.ceiling = np.minimum(floor, SPREAD * recent.min(axis=0)), np.minimum(usual, limit)
+        latest = recent.take(self._everything.count - 1 - np.arange(GAIN_SLOTS), axis=0, mode="wrap")
+        gain = _gain(latest, floor) if self.hisses else 1.0
+        self.risen = gain > LEAST_GAIN and self._hops > self._struck + WASH
+        least, most = gain if self.risen else min(1.0, gain), DUCKED * gain
+        now = SPREAD * latest.min(axis=0)
+        self.floor = np.clip(self.floor, np.minimum(least * floor, now), most * floor)
+        self.ceiling = np.clip(self.ceiling, np.minimum(least * usual, BANDS @ now), most * usual + self._least)
+
+
+def _gain(latest: np.ndarray, floor: np.ndarray) -> float:
+    """By how much the whole spectrum has just moved, even between the partials: as under an automatic gain."""
+    ratios = (latest[:, _GAIN_BINS] / floor[_GAIN_BINS]).reshape(GAIN_SLOTS * GAIN_PARTS, -1)
+    return float(np.sort(ratios)[:, ratios.shape[1] // 2].min()) / GAIN_BIAS

@@ -11,7 +11,9 @@ from ttaudio.hearing.audio.pitch import Estimate, Pitch
 from ttaudio.hearing.audio.spectrum import BANDS, BINS
 
 AUDIBLE = 2.0  # dB over the background; under it nothing more is measured
+RISEN = 8.0  # a background that has been scaled is a guess, so sounds up to so far over it are learned too
 NOISE_MARGIN, PAST_MARGIN = 3.0, 1.4
+STROKE, STROKE_PROMINENCE = 4.5, 15.0  # dB: more than any peak of a street or a café
 LIKELY_ECHO = 0.06  # of its bound. Taking out the whole bound would take the person's harmonics with it
 PAST_LAG = hops(0.08)  # older sound than this is an earlier note, or its reverberation
 PAST_FADE = 0.96  # a hop: about as a hall fades
@@ -58,7 +60,9 @@ class Frames:
         background = self.background
         ceiling = background.ceiling * 10 ** (-sensitivity / 10) if sensitivity else background.ceiling
         over = 10 * log10(float((bands / ceiling).max()) + 1e-12)
-        background.hear(power, whole, somebody and over - max(0, sensitivity) > AUDIBLE)
+        background.hear(
+            power, whole, somebody and over - max(0, sensitivity) > (RISEN if background.risen else AUDIBLE)
+        )
         if over < AUDIBLE:
             self._peaks[self._hops % TONAL_LAG] = self._tonal = 0.0
             return Frame(over)
@@ -74,6 +78,8 @@ class Frames:
         new = np.maximum(present - PAST_MARGIN * self._past, 0)
         estimate = self._pitch.estimate(samples, present, new, None if echo is None else power > echo)
         level, prominence = 10 * log10(total), 10 * log10(total / float(ceiling.sum()))
+        if attack > STROKE and prominence > STROKE_PROMINENCE:
+            background.struck()
         return Frame(over, level, attack, estimate, background.crowded, self._tonality(present), prominence)
 
     def _tonality(self, present: np.ndarray) -> float:

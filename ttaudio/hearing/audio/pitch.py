@@ -26,9 +26,10 @@ BAR_OCTAVE = 0.25  # of the compressed power: 22 dB under
 
 # Beyond the range of the votes, one estimator decides alone, and only when it is sure.
 BEYOND = 2.5  # the weight of its vote
-DEEPEST, DEEP, DEEP_CLARITY = 22, 37.5, 0.88
+DEEPEST, DEEP, DEEP_CLARITY = 18.5, 37.5, 0.88
 DEEP_BINS, DEEP_SHARE = 16, 0.1  # it is asked only when so much of the power is under 190 Hz, and no background
-FUNDAMENTAL = 0.05  # of the strongest partial's amplitude. A chord has a deep period too, but nothing sounds there
+# Of the strongest partial's amplitude. A triad has a deep period too, but neither of these harmonics.
+FUNDAMENTAL, SEVENTH = 0.05, 0.15
 SHRILL, SHRILL_WIDTH, SHRILL_SHARE = 190, 0.03, 0.9  # over this bin (2.2 kHz), a whistle has all its power in one peak
 
 _STEP = 1 / 6
@@ -94,7 +95,8 @@ class Pitch:
         if not DEEPEST < pitch < DEEP or clarity < DEEP_CLARITY:
             return 0.0
         spectrum = abs(np.fft.rfft(samples * _HANN, 4 * SIZE))
-        return pitch if spectrum[round(4 * hertz(pitch) / HERTZ[1])] > FUNDAMENTAL * spectrum.max() else 0.0
+        first, seventh = (spectrum[round(4 * number * hertz(pitch) / HERTZ[1])] / spectrum.max() for number in (1, 7))
+        return pitch if first > FUNDAMENTAL or seventh > SEVENTH else 0.0
 
     def _by_sieve(self, spectrum: np.ndarray) -> tuple[float, float]:
         fit = self._sieve @ spectrum
