@@ -1,4 +1,4 @@
-"""Scripted drummers with known beats. The patterns are textbook ones; timing, strength and fills are random."""
+"""Scripted drummers and pianists with known beats. The patterns are textbook ones; timing, strength and fills are random."""
 
 import numpy as np
 
@@ -34,12 +34,12 @@ STYLES: dict[str, tuple[int, int, int, dict[int, str]]] = {
 }
 
 
-def drummer(style: str, rng: np.random.Generator, seconds: float = 40) -> tuple[list[Message], np.ndarray]:
-    """The strokes and the beats' times. The tempo wanders, and ends up to a tenth away from where it began."""
+def drummer(style: str, rng: np.random.Generator, seconds: float = 40, drift: float = 0.1) -> tuple[list[Message], np.ndarray]:
+    """The strokes and the beats' times. The tempo wanders, and ends up to `drift` away from where it began."""
     slowest, fastest, steps, parts = STYLES[style]
     tempo = rng.uniform(slowest, fastest)
     count = round(seconds * tempo / 60)
-    change = np.linspace(0, rng.uniform(-0.1, 0.1), count) + rng.normal(0, 0.002, count).cumsum()
+    change = np.linspace(0, rng.uniform(-drift, drift), count) + rng.normal(0, drift / 50, count).cumsum()
     beats = rng.uniform(0.5, 1.5) + np.r_[0, (60 / tempo * np.exp(change)).cumsum()]
     looseness, touch, busy = rng.uniform(0.005, 0.018), rng.uniform(0.6, 1.1), rng.uniform(0, 0.1) * (len(parts) > 1)
     swing = rng.choice([0, 0, rng.uniform(0, 0.3)]) * (steps == 4)
@@ -59,3 +59,18 @@ def drummer(style: str, rng: np.random.Generator, seconds: float = 40) -> tuple[
                 velocity = int(np.clip(VELOCITIES[mark] * touch * rng.lognormal(0, 0.18), 1, 127))
                 strokes.append(Message(float(time + rng.normal(0, looseness / 2)), bytes([0x99, key, velocity])))
     return sorted(strokes), beats[:-1]
+
+
+def pianist(
+    chords: list[tuple[int, int]], rng: np.random.Generator, *, tempo: float = 96, bar: int = 4, velocity: int = 80
+) -> tuple[list[Message], np.ndarray]:
+    """A bar of each chord, given as its root and third: the bass, and then the chord on each other beat."""
+    beats, messages = 1 + 60 / tempo * np.arange(bar * len(chords)), []
+    for count, beat in enumerate(beats):
+        root, third = chords[count // bar]
+        keys = [55 + (root + step - 55) % 12 for step in (0, third, 7)] if count % bar else [36 + root]
+        for key in keys:
+            time, touch = float(beat + rng.uniform(0, 0.02)), velocity * (0.85 if count % bar else 1)
+            messages.append(Message(time, bytes([0x90, key, min(127, round(touch * rng.uniform(0.95, 1.05)))])))
+            messages.append(Message(time + 50 / tempo, bytes([0x80, key, 0])))
+    return sorted(messages), beats

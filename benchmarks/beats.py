@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from benchmarks._grooves import STYLES, drummer
+from benchmarks._players import players
 from ttaudio.files.midi_writing import NoteFile
 from ttaudio.files.takes import open_take
 from ttaudio.hearing.heard import Message
@@ -105,6 +106,19 @@ def recorded(folder: Path) -> Iterator[str]:
     return (compared(kind, scores) for kind, scores in kinds.items())
 
 
+def followed(folder: Path) -> Iterator[str]:
+    for kind in ("drums", "songs"):
+        scores = []
+        for take in players(folder, kind):
+            with open_take([take.path], RATE) as whole:
+                beats = [event for event in hear_take(whole, People()) if event["type"] == "beat"]
+            found, bars = ([beat["time"] for beat in beats if beat["bar"] >= bar] for bar in (False, True))
+            scores.append((score(take.beats, found), score(take.beats, aubios(played(take.until(LONGEST + 1))))))
+            scores[-1] += (score(take.bars, bars),)
+        if scores:
+            yield f"{compared(f'players/{kind}', np.array(scores)[:, :2])}; bar lines F {np.mean(scores, axis=0)[2]:.2f}"
+
+
 def run(options) -> Iterator[str]:
     rng = np.random.default_rng(2024)
     takes = [drummer(style, rng, 12 if options.quick else 30) for style in list(STYLES)[:: 8 if options.quick else 1]]
@@ -113,3 +127,4 @@ def run(options) -> Iterator[str]:
     yield cost(takes[0][0])
     if options.recordings:
         yield from recorded(options.recordings)
+        yield from followed(options.recordings)

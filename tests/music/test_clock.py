@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
+from benchmarks._grooves import drummer
+from tests.keys import save
 from tests.rehearsal import Rehearsal, clashing
+from ttaudio.files.takes import open_take
+from ttaudio.offline.listening import hear_take
+from ttaudio.settings.preset import People
 
 FOLLOWING = "clock.follow=true", "sections=[]"
 
@@ -88,3 +93,14 @@ def test_the_ending_slows_and_comes_home():
     assert {round(call["pitch"] - 4) % 12 for call in forest.calls(114.2)} <= {0, 4, 7}
     assert 115 < forest.times()[-1] < 117
     assert clashing(forest.calls(106)) == 0
+
+
+def test_the_piece_and_listen_have_one_beat(tmp_path):
+    strokes, _ = drummer("funk", np.random.default_rng(1), 20)
+    with open_take([save(tmp_path / "funk.mid", strokes)], 48_000) as take:
+        heard = [event for event in hear_take(take, People()) if event["type"] == "beat" and 8 < event["time"] < 19]
+    hocket = Rehearsal("hocket")
+    hocket.hear(20, hocket.ears.hear(20, messages=strokes))
+    played = [beat for beat in hocket.of("beat") if heard[0]["time"] - 0.1 < beat["time"] < heard[-1]["time"] + 0.1]
+    assert [beat["time"] for beat in played] == pytest.approx([beat["time"] for beat in heard], abs=0.01)
+    assert [beat["bar"] for beat in played] == [beat["bar"] for beat in heard]

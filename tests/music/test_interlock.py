@@ -2,6 +2,8 @@ import mir_eval
 import numpy as np
 import pytest
 
+from benchmarks.accompanying import interlocked, scripted_drummer
+from tests.keys import on
 from tests.rehearsal import Rehearsal, clashing, tapped, taps, turns
 
 CLAVE, BELL = "x..x..x...x.x...", "x.x.xx.x.x.x"
@@ -99,3 +101,60 @@ def test_they_keep_to_the_gaps_of_a_person_who_drops_a_stroke_in_every_round():
     times = Rehearsal("hocket").play(strokes[-1], taps(strokes, rng)).times(2 + 8 * 0.14 * len(BELL))
     assert len(times) > 4 * BELL.count(".")
     assert np.mean(abs(times[:, None] - strokes).min(axis=1) < 0.05) < 0.05
+
+
+def test_freeze_keeps_the_old_cycle_and_forget_drops_it():
+    rng = np.random.default_rng(0)
+    hocket = Rehearsal("hocket", "people.cycle=x...").play(18, taps(tapped(CLAVE, 0.15, range(5)), rng))
+    hocket.control("freeze").play(40, taps(tapped("xx.x....", 0.15, range(8), 21.2), rng))
+    assert [cycle["pattern"] for cycle in hocket.of("cycle")] == [CLAVE]
+    assert intervals(hocket.times(34, choir="hocket"), 0.15) == {2, 3, 4}
+    hocket.control("freeze", 0).control("forget").play(50)
+    assert intervals(np.unique(hocket.times(41, choir="hocket")), 0.15) <= {4, 8}
+
+
+def intervals(times, step):
+    return set(np.round(np.diff(times) / step))
+
+
+def test_an_agent_who_missed_the_person_learns_their_cycle_from_the_others():
+    hocket = Rehearsal("hocket", "sections=[]").play(16, taps(tapped(BELL, 0.13, range(6)), np.random.default_rng(0), 0))
+    hocket.control("remove").play(20).control("add", 1, "hocket").play(60)
+    assert carried_by(hocket.times(20.2, choir="hocket"), tapped(BELL, 0.13, range(50))) == 1
+    newcomer = hocket.band.choirs[0].singers[-1].lines[0].agent
+    assert len(newcomer.forecast._groove.strokes) == BELL.count("x")
+
+
+def carried_by(times, strokes):
+    return np.mean(abs(times[:, None] - strokes).min(axis=1) < 0.05)
+
+
+def test_they_play_between_a_drummers_kick_and_snare_and_carry_the_groove_on():
+    take = scripted_drummer("funk", np.random.default_rng(3))
+    taught, untaught = (interlocked(take, condition) for condition in ("as shipped", "without learning"))
+    assert taught["on a kick or snare"] < untaught["on a kick or snare"] / 2
+    assert taught["groove carried on, F"] > 0.8 > untaught["groove carried on, F"]
+
+
+def drummed(parts, bars, step=0.14):
+    strokes = [on(time, key, channel=10) for key, part in parts.items() for time in tapped(part, step, range(bars))]
+    hocket = Rehearsal("hocket")
+    return hocket.hear(45, hocket.ears.hear(45, messages=sorted(strokes)))
+
+
+def test_a_kick_is_carried_on_low_and_a_snare_high_and_the_other_choirs_come_in():
+    hocket = drummed({42: "xxxxxxxxxxxxxxxx", 36: "x.....x.x.......", 38: "....x.......x..."}, 16)
+    assert hocket.calls(28, 37, "drums")
+    places = {round((call["time"] - 2) / 0.14) % 16: call["pitch"] for call in hocket.calls(40, choir="hocket")}
+    assert sorted(places) == [0, 4, 6, 8, 12]
+    assert max(places[0], places[6], places[8]) + 12 < min(places[4], places[12])
+
+
+def test_sixteenths_on_the_hi_hat_do_not_silence_them():
+    assert len(drummed({42: "xxxxxxxxxxxxxxxx"}, 8).calls(8, 19)) > 30
+
+
+def test_they_take_a_shuffles_triplets():
+    times = drummed({42: "x.xx.xx.xx.x", 36: "x....xx.....", 38: "...x.....x.."}, 10, 0.19).times(12, 24)
+    assert len(times) > 20
+    assert carried_by(times, 2 + 0.19 * np.arange(200)) == 1

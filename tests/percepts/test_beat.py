@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks._grooves import drummer
+from benchmarks._grooves import drummer, pianist
 from tests.keys import hear, melody
+from tests.rehearsal import tapped
 from ttaudio.hearing.heard import Heard, Source
 from ttaudio.percepts.beat import CONFIDENT, BeatFollower
 
@@ -96,3 +97,16 @@ def test_any_playing_gives_a_sound_pulse(calls):
             assert now < pulse.time <= now + pulse.period + 1e-6
             assert 0.29 < pulse.period < 1.27
             assert 0 <= pulse.confidence <= 1
+
+
+@pytest.mark.parametrize(("tempo", "bar"), [(150, 3), (100, 3), (84, 4), (120, 4)])
+def test_the_bar_line_is_found_and_a_waltz_is_in_three(tempo, bar):
+    messages, beats = pianist([(0, 4), (5, 4), (7, 4), (9, 3)] * 3, np.random.default_rng(0), tempo=tempo, bar=bar)
+    pulses = foreseen(hear(messages[6:]), beats[-2 * bar :])
+    assert [(pulse.place, pulse.bar) for pulse in pulses] == 2 * [(place, bar) for place in range(bar)]
+    assert pulses[-1].period == pytest.approx(60 / tempo, rel=0.01)
+
+
+def test_a_tapped_cycle_has_four_steps_to_the_beat():
+    (pulse,) = foreseen(claps(tapped("x..x..x.", 0.18, range(6))), [11])
+    assert pulse.period == pytest.approx(0.72, rel=0.002)

@@ -52,7 +52,7 @@ class ChangeForecast(Forecast):
         if isinstance(heard, Note):
             for pitch in heard.pitches or ():
                 self._part.hear_person(heard.time, pitch)
-        elif isinstance(heard, Call) and heard.human:
+        elif isinstance(heard, Call) and heard.human and heard.member in moment.people.present:
             self._hear_person(heard, moment)
         elif isinstance(heard, Call) and heard.choir == moment.choir and heard.pitch is not None:
             self._part.hear_choir(heard.pitch)
@@ -63,6 +63,7 @@ class ChangeForecast(Forecast):
         return moment.felt or moment.time
 
     def outlook(self, moment: Moment) -> Outlook:
+        # A chord that they hold may be a pause and not the end, so nothing is added to it.
         self._closed |= self._is_closing(moment) and bool(moment.people.sounding or moment.playing.chords.ringing)
         if self._closed:
             return UNFIT if self.engaged(moment.time) else FIT
@@ -93,11 +94,10 @@ class ChangeForecast(Forecast):
         return time < self._end + AFTERWARDS
 
     def _hear_person(self, call: Call, moment: Moment) -> None:
-        if self._closed:
-            self._closed = False
-            if not self.engaged(call.time + AFTERWARDS / 2):
-                self._began, self._strength = call.time, call.strength
-                self._calls.clear()
+        if not self.engaged(call.time + AFTERWARDS / 2):
+            self._began, self._strength = call.time, call.strength
+            self._calls.clear()
+        self._closed = False
         self._rate = self._busy(call.time) + 1 / BUSY_SECONDS
         self._calls.append(call.time)
         self._strength += STRENGTH_RATE * (call.strength - self._strength)
@@ -120,7 +120,9 @@ class ChangeForecast(Forecast):
         return len(moment.playing.chords.fresh(moment.time)) > 1 and moment.beat % 1 == 0
 
     def _is_closing(self, moment: Moment) -> bool:
-        return moment.time > self._end and _into_span(moment) == 0
+        """The last note falls where a chord might begin, if the choir has a step there."""
+        over = (moment.time - self._end) / (moment.step * moment.settings.steps)
+        return over > _span(moment) or (over > 0 and _into_span(moment) == 0)
 
     def _catch_up(self, moment: Moment) -> None:
         """Learn the chord of each beat that has ended, and foresee that of the one under way."""

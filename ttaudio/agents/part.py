@@ -11,13 +11,13 @@ from ttaudio.percepts.chords import FIFTHS, ROOTS, THIRDS, TONES
 
 BASS_BELOW = 52  # the middle of a register that is a bass
 TAKEN_SECONDS = 2.0  # for how long a note of the person's keeps the agents away from it
-NEAR = np.array([0.3, 0.6, 1, 1.5, 1, 0.6, 0.3])  # and from its neighbours
+NEAR = np.array([0.2, 0.5, 0.8, 1, 1.5, 1, 0.8, 0.5, 0.2])  # and from its neighbours
 # A bass whose register lacks the root still has a note of the chord.
 ON_STRONG, ON_WEAK = ROOTS + 0.2 * (THIRDS + FIFTHS), ROOTS + 0.2 * THIRDS + 0.95 * FIFTHS
 ENOUGH = 0.85  # a note with this chance of suiting is as good as any
 # Costs, in semitones of movement.
 OUTSIDE = 40.0  # of a note that is surely not in the chord
-TAKEN, RUB, REPEAT, RETURN = 2.0, 5.0, 7.0, 2.5  # theirs; a semitone from one that rings; the last; the one before
+TAKEN, RUB, REPEAT, RETURN = 3.0, 5.0, 7.0, 2.5  # theirs; a semitone from one that rings; the last; the one before
 DOUBLE = 3.0  # of a note that they have just struck, in any octave
 EDGE = 3.0  # at either end of the register
 

@@ -19,7 +19,7 @@ DIVISIONS: tuple[tuple[int, dict[float, float]], ...] = (
     (2, {0: 0.62, 1 / 4: 0.02, 1 / 2: 0.32, 3 / 4: 0.04}),
     (2, {0: 0.34, 1 / 4: 0.17, 1 / 2: 0.28, 3 / 4: 0.21}),
     (2, {0: 0.48, 1 / 3: 0.20, 2 / 3: 0.32}),
-    (3, {0: 0.75, 1 / 4: 0.01, 1 / 2: 0.22, 3 / 4: 0.02}),  # a waltz
+    (3, {0: 0.88, 1 / 2: 0.11, 3 / 4: 0.01}),  # a waltz
 )
 TRIPLETS = 3  # their row
 GROUPS = np.array([beats for beats, _ in DIVISIONS])[:, None, None]

@@ -121,7 +121,7 @@ class ChordFinder:
         self._top, self._floor = self._top - TOP_FALL * gap, self._floor + FLOOR_RISE * gap
         self._hear_voices(len(self._ringing) >= 2 or heard.time < self._struck_at + SETTLING, TEXTURE_RATE)
         is_bass = pitch <= min(self._floor, LONE_BASS_BELOW if self.lone else BASS_BELOW)
-        is_melody = not is_bass and pitch >= self._top
+        is_melody = pitch >= max(self._top, BASS_BELOW + 1)
         weight = LONE if self.lone else MELODY if is_melody else INNER
         nats = BASS * UNDER[:, pitch % 12] if is_bass else weight * TONES[:, pitch % 12]
         if heard.time > self._struck_at + SETTLING:
