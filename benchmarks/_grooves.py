@@ -1,4 +1,4 @@
-"""Scripted drummers and pianists with known beats. The patterns are textbook ones; timing, strength and fills are random."""
+"""Scripted drummers and pianists with known beats. The patterns are textbook ones, and the rest is random."""
 
 import numpy as np
 
@@ -34,7 +34,9 @@ STYLES: dict[str, tuple[int, int, int, dict[int, str]]] = {
 }
 
 
-def drummer(style: str, rng: np.random.Generator, seconds: float = 40, drift: float = 0.1) -> tuple[list[Message], np.ndarray]:
+def drummer(
+    style: str, rng: np.random.Generator, seconds: float = 40, drift: float = 0.1
+) -> tuple[list[Message], np.ndarray]:
     """The strokes and the beats' times. The tempo wanders, and ends up to `drift` away from where it began."""
     slowest, fastest, steps, parts = STYLES[style]
     tempo = rng.uniform(slowest, fastest)

@@ -1,4 +1,4 @@
-"""`consort` with pianists and `hocket` with drummers, against the same calls shifted in time and agents who learn less."""
+"""`consort` with pianists and `hocket` with drummers, against their own calls shifted, and agents who learn less."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -105,7 +105,7 @@ def scripted_drummer(style: str, rng: np.random.Generator) -> Player:
 
 
 def under_loudspeakers(take: Player, *, removal: bool) -> str:
-    """The microphone hears the pianist, and `consort` about as loud."""
+    """The microphone hears the pianist, and `consort` several dB louder."""
     piano, block = played(take.messages), 256
     setup = Setup(block=block, seed=1, inputs=1, echo=SPEAKERS if removal else 0)
     with closing(Engine(load_preset("consort"), setup)) as engine:

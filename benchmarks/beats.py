@@ -116,7 +116,8 @@ def followed(folder: Path) -> Iterator[str]:
             scores.append((score(take.beats, found), score(take.beats, aubios(played(take.until(LONGEST + 1))))))
             scores[-1] += (score(take.bars, bars),)
         if scores:
-            yield f"{compared(f'players/{kind}', np.array(scores)[:, :2])}; bar lines F {np.mean(scores, axis=0)[2]:.2f}"
+            table = np.array(scores)
+            yield f"{compared(f'players/{kind}', table[:, :2])}; bar lines F {table[:, 2].mean():.2f}"
 
 
 def run(options) -> Iterator[str]:

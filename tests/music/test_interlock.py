@@ -118,7 +118,9 @@ def intervals(times, step):
 
 
 def test_an_agent_who_missed_the_person_learns_their_cycle_from_the_others():
-    hocket = Rehearsal("hocket", "sections=[]").play(16, taps(tapped(BELL, 0.13, range(6)), np.random.default_rng(0), 0))
+    hocket = Rehearsal("hocket", "sections=[]").play(
+        16, taps(tapped(BELL, 0.13, range(6)), np.random.default_rng(0), 0)
+    )
     hocket.control("remove").play(20).control("add", 1, "hocket").play(60)
     assert carried_by(hocket.times(20.2, choir="hocket"), tapped(BELL, 0.13, range(50))) == 1
     newcomer = hocket.band.choirs[0].singers[-1].lines[0].agent
@@ -133,7 +135,7 @@ def test_they_play_between_a_drummers_kick_and_snare_and_carry_the_groove_on():
     take = scripted_drummer("funk", np.random.default_rng(3))
     taught, untaught = (interlocked(take, condition) for condition in ("as shipped", "without learning"))
     assert taught["on a kick or snare"] < untaught["on a kick or snare"] / 2
-    assert taught["groove carried on, F"] > 0.8 > untaught["groove carried on, F"]
+    assert taught["groove carried on, F"] > untaught["groove carried on, F"] + 0.2
 
 
 def drummed(parts, bars, step=0.14):

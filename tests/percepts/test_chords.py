@@ -45,13 +45,13 @@ def test_drums_have_no_chord():
 
 
 def chords_in_sound(voicings, start):
-    return scene(10, [(start + 2 * i, 0.3 * note(key, 1.9)) for i, keys in enumerate(voicings) for key in keys])
+    return scene(14, [(start + 2 * i, 0.3 * note(key, 1.9)) for i, keys in enumerate(voicings) for key in keys])
 
 
 @pytest.mark.parametrize("loudspeakers", [False, True])
 def test_a_microphone_hears_the_player_and_not_the_loudspeakers(loudspeakers):
-    ours = loudspeakers * chords_in_sound([[key + 6 for key in keys] for keys in VOICINGS] * 2, 0.1)
-    theirs = chords_in_sound(VOICINGS[:2], 4.3)
+    ours = loudspeakers * chords_in_sound([[key + 6 for key in keys] for keys in VOICINGS[:2]] * 4, 0.1)
+    theirs = chords_in_sound(VOICINGS[:2], 8.3)
     microphone = with_hiss(through(theirs, room(0.4, 1)) + through(ours, room(0.4, 2)))[:, None]
     ears, ours = Ears(RATE, People(), channels=1, speakers=1), ours.astype(np.float32)[:, None]
     blocks = range(0, len(ours), 4800)

@@ -49,7 +49,10 @@ class Part:
         low, high = moment.settings.pitches
         keys = np.arange(floor(low), ceil(high) + 1)
         keys = keys[(keys >= low) & (keys <= high)] if high - low >= 1 else keys
-        cost = OUTSIDE * np.maximum(min(suits.max(), ENOUGH) - suits[keys % 12], 0) + EDGE * ((2 * keys - low - high) / max(high - low, 1)) ** 2
+        cost = (
+            OUTSIDE * np.maximum(min(suits.max(), ENOUGH) - suits[keys % 12], 0)
+            + EDGE * ((2 * keys - low - high) / max(high - low, 1)) ** 2
+        )
         cost += [self._rng.uniform(0, 10 * moment.settings.wander) for _ in keys]
         if self._sung:
             cost += abs(keys - self._sung[0]) * (0.3 if is_bass(moment) else 1)

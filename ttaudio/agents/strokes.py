@@ -155,7 +155,10 @@ class StrokeForecast(Forecast):
             self._strokes, self._tapped, self._until = Strokes(moment.time, moment), follower.cycle, follower.heard_at
             self._overhearing = moment.index + 2 * self._round(moment)
         elif self._strokes and 0 < self._overhearing <= moment.index:
-            self._groove, self._overhearing = self._strokes.groove(self._round(moment), moment.index - 1, moment.step), 0
+            self._groove, self._overhearing = (
+                self._strokes.groove(self._round(moment), moment.index - 1, moment.step),
+                0,
+            )
 
     def _round(self, moment: Moment) -> int:
         """Steps after which the playing comes round: its cycle, or else two bars."""

@@ -1,4 +1,4 @@
-"""A forward filter over the beat: how it is divided, its period, and the phase within a group of beats at the last call."""
+"""A forward filter over the beat's division, its period, and the last call's phase within a group of beats."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -13,7 +13,7 @@ FAINT = 0.012  # of the strongest peak; anything less is the room
 LOUDNESS = 0.5  # the power of a peak's height that counts
 TREBLE = np.interp(KEYS, (57, 80), (1, 0.2))  # high notes are mostly melody and overtones
 BASS_BELOW, BASS_PEAK = 58, 0.3  # the bass is the lowest peak under this pitch with this share of the strongest
-LEAK = 1.0
+LEAK = 0.04  # of the bound on the loudspeakers. They play the same chord, so taking out all of it takes the player too
 
 Weights = tuple[float, ...]
 
@@ -36,7 +36,7 @@ class Chroma:
     def measure(self, power: np.ndarray, floor: np.ndarray, echo: np.ndarray | None) -> tuple[Weights, Weights]:
         """The chroma and the bass, each at most 1.
 
-        The arguments are on the bins of `spectrum`: all, the background, and a bound on what is left of the loudspeakers.
+        The arguments are on the bins of `spectrum`: all, the background, and a bound on the loudspeakers' remains.
         """
         theirs = np.maximum(0, 1 - (floor if echo is None else floor + LEAK * echo) / (power + 1e-20))
         notes = self._notes(np.interp(self._hertz, HERTZ, theirs))
