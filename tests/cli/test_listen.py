@@ -22,7 +22,7 @@ def logged(path, kind):
 def test_a_recording_is_printed_logged_and_drawn(cli, tmp_path):
     printed = cli("listen", tune(tmp_path / "a.flac"), "--events", "a.jsonl", "--plot", "a.png").stdout
     assert [round(call["pitch"]) for call in logged(tmp_path / "a.jsonl", "call")] == [57, 64, 69]
-    assert "human-1: 3 calls, A3 to A4" in printed
+    assert "human-1: 3 notes, A3 to A4" in printed
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -42,13 +42,18 @@ def test_beats_are_announced_ahead_and_owe_nothing_to_what_follows(cli, tmp_path
     assert "A beat of about 100 a minute" in printed
 
 
+def test_a_chord_is_printed_whole(cli, tmp_path):
+    chord = sorted(edge for key in (48, 64, 67) for edge in melody([key]))
+    assert "C3 E4 G4\n\nhuman-1: 1 note, G4" in cli("listen", save(tmp_path / "a.mid", chord)).stdout
+
+
 def test_a_preset_names_the_members(cli, tmp_path):
     (tmp_path / "p.toml").write_text('version = 1\n[[people.members]]\nname = "Ana"\nmidi_channel = 1\n')
-    assert "Ana: 1 call, C4" in cli("listen", save(tmp_path / "a.mid", melody([60])), "--preset", "p.toml").stdout
+    assert "Ana: 1 note, C4" in cli("listen", save(tmp_path / "a.mid", melody([60])), "--preset", "p.toml").stdout
 
 
-def test_a_file_with_no_sound_is_nobody(cli, tmp_path):
-    soundfile.write(tmp_path / "a.wav", np.zeros(0), 48_000)
+def test_a_silent_file_is_nobody(cli, tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(4800), 48_000)
     assert cli("listen", "a.wav", "--plot", "a.png").stdout == "Nobody was heard.\n"
 
 

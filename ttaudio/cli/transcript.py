@@ -1,4 +1,4 @@
-"""What `listen` prints: a line for each call, then who was heard."""
+"""What `listen` prints: a line for each note, then who was heard."""
 
 import os
 import sys
@@ -10,22 +10,22 @@ from typing import Any
 from ttaudio.percepts.beat import CONFIDENT
 from ttaudio.settings.tuning import note_name
 
-HEADING = "     time  member     pitch      strength"
+HEADING = "     time seconds  member     strength   pitch"
 METER = 10
 
 
 @dataclass
 class _Tally:
-    calls: int = 0
+    notes: int = 0
     unpitched: int = 0
     low: float = inf
     high: float = -inf
 
     def __str__(self) -> str:
-        parts = [f"{self.calls} call{'s' * (self.calls > 1)}"]
+        parts = [f"{self.notes} note{'s' * (self.notes > 1)}"]
         if self.unpitched:
             parts.append(f"{self.unpitched} unpitched")
-        if self.unpitched < self.calls:
+        if self.unpitched < self.notes:
             parts.append(" to ".join(dict.fromkeys(map(note_name, (self.low, self.high)))))
         return ", ".join(parts)
 
@@ -34,6 +34,7 @@ class Transcript:
     def __init__(self) -> None:
         self._members: dict[str, _Tally] = {}
         self._tempi: Counter[int] = Counter()  # of the beats that were sure
+        self._keys: dict[str, int | None] = {}  # of each member's last call
         self._beats = 0
 
     def add(self, event: dict[str, Any]) -> None:
@@ -42,16 +43,22 @@ class Transcript:
             if event["confidence"] >= CONFIDENT:
                 self._tempi[round(event["tempo"])] += 1
         elif event["type"] == "call":
-            if not self._members:
-                _say(HEADING)
-            tally = self._members.setdefault(event["member"], _Tally())
-            tally.calls += 1
-            tally.unpitched += event["pitch"] is None
-            if (pitch := event["pitch"]) is not None:
-                tally.low, tally.high = min(tally.low, pitch), max(tally.high, pitch)
-            minutes, milliseconds = divmod(round(max(event["time"], 0) * 1000), 60_000)
-            meter = "#" * max(1, round(event["strength"] * METER))
-            _say(f"{minutes:2}:{milliseconds / 1000:06.3f}  {event['member']:10} {_sound(event):10} {meter}")
+            self._keys[event["member"]] = event.get("key")
+        elif event["type"] == "note":
+            self._add_note(event)
+
+    def _add_note(self, note: dict[str, Any]) -> None:
+        if not self._members:
+            _say(HEADING)
+        tally = self._members.setdefault(note["member"], _Tally())
+        tally.notes += 1
+        tally.unpitched += note["pitch"] is None
+        if (pitch := note["pitch"]) is not None:
+            tally.low, tally.high = min(tally.low, pitch), max(tally.high, pitch)
+        minutes, milliseconds = divmod(round(max(note["time"], 0) * 1000), 60_000)
+        meter = "#" * max(1, round(note["strength"] * METER))
+        when = f"{minutes:2}:{milliseconds / 1000:06.3f} {note['duration']:7.2f}"
+        _say(f"{when}  {note['member']:10} {meter:{METER}} {_sound(note, self._keys.get(note['member']))}")
 
     def close(self) -> None:
         if not self._members:
@@ -74,8 +81,11 @@ def _say(line: str = "") -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _sound(call: dict[str, Any]) -> str:
-    pitch = call["pitch"]
+def _sound(note: dict[str, Any], key: int | None) -> str:
+    pitch = note["pitch"]
     if pitch is None:
-        return f"drum {call['key']}" if "key" in call else "unpitched"
-    return note_name(pitch) if "key" in call else f"{note_name(pitch):3} {round(100 * (pitch - round(pitch))):+3}c"
+        return "unpitched" if key is None else f"drum {key}"
+    if "pitches" in note:
+        return " ".join(map(note_name, note["pitches"]))
+    cents = round(100 * (pitch - round(pitch)))
+    return f"{note_name(pitch):3} {cents:+3}c" if cents else note_name(pitch)

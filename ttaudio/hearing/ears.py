@@ -116,7 +116,7 @@ class Ears:
         return [named for each in heard for named in self._named(each)]
 
     def _named(self, heard: Heard) -> Iterator[Heard]:
-        at = self._inputs[heard.source] = self._inputs.pop(heard.source, None) or _Input()
+        at = self._inputs[heard.source] = self._inputs.pop(heard.source, _Input())
         if len(self._inputs) > MAX_SOURCES:
             del self._inputs[min(self._inputs, key=lambda source: self._inputs[source].sounding is not None)]
         if heard.kind == "onset":

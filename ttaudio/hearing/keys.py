@@ -51,7 +51,7 @@ class Keys:
             return []
         if max(data[1:]) > 127:
             return []
-        port = self._ports[name] = self._ports.pop(name, None) or _Port()
+        port = self._ports[name] = self._ports.pop(name) if name in self._ports else _Port()
         if len(self._ports) > MAX_PORTS:
             del self._ports[next(iter(self._ports))]
         return list(port.read(time, data))
