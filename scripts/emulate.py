@@ -33,7 +33,7 @@ NEEDED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["depend
 PYO = next(line for line in NEEDED if line.startswith("pyo"))
 RENDER = "render", "forest", "--duration", "10", "--seed", "1"
 ARM_PACKAGES = "python3-dev", "libstdc++6", "portaudio19-dev", "libportmidi-dev", "liblo-dev", "libsndfile1-dev"
-PATIENCE = 300  # seconds; an emulator is slow to start
+PATIENCE = 120  # seconds; an emulator is slow to start
 
 
 def run(*words: object, **options) -> None:
@@ -178,7 +178,7 @@ async def perform(ttaudio: list[str], env: dict[str, str], folder: Path) -> None
             began = time.monotonic()
             async with asyncio.timeout(PATIENCE):
                 while not wanted((await page.receive()).data):
-                    pass
+                    assert not page.closed, play.stdout.read()
             print(f"windows: {what} after {time.monotonic() - began:.1f} s")
 
         def sound(data: str | bytes) -> bool:
@@ -201,9 +201,9 @@ async def perform(ttaudio: list[str], env: dict[str, str], folder: Path) -> None
 
 def engine(prefix: str) -> psutil.Process:
     """Wine detaches a program's children, so ours is known by its prefix."""
-    for process in psutil.process_iter(["cmdline", "environ"]):
-        ours = (process.info["environ"] or {}).get("WINEPREFIX") == prefix
-        if ours and "ttaudio.live.engine_process" in " ".join(process.info["cmdline"]):
+    for process in psutil.process_iter(["cmdline"]):
+        words = " ".join(process.info["cmdline"] or ())
+        if "python.exe -P -m ttaudio.live.engine_process" in words and process.environ().get("WINEPREFIX") == prefix:
             return process
     sys.exit("No engine is running under Wine.")
 

@@ -169,5 +169,6 @@ def run_child(work: Callable[[Parent, Any], None]) -> NoReturn:
         traceback.print_exc()
         status = 1
     finally:
+        parent.send("leaving")
         parent.hang_up()
         os._exit(status)  # a normal exit hangs for good once a device has gone

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 LOOK = 0.25  # seconds between looks at a child
 SILENCE = 1.5  # a working child that says nothing for this long has hung, or lost its device
 PREPARATION = 25  # the same before it has started
+LOADING = 120  # and before it has even called, which is slow on a first run under a virus scanner
 STEADY = 10  # seconds of work after which earlier failures are forgiven
 LONGEST_PAUSE = 30
 MAX_UNREAD = 1_000_000  # bytes kept for a stalled child
@@ -34,6 +35,7 @@ def pause_after(failures: int) -> float:
 class Outcome:
     failure: str | None = None  # a crash or a hang
     hung: bool = False
+    left: bool = False  # by itself; on Windows a killed process may have any status
     refusal: UserError | None = None  # what the child said it could not do
 
 
@@ -136,7 +138,7 @@ class Child:
         output = asyncio.create_task(_last_words(process.stdout))
         reading = asyncio.create_task(self._read(line, output, outcome))
         try:
-            if await self._hangs(reading):
+            if await self._hangs(line, reading):
                 outcome.failure, outcome.hung = "stopped answering, or lost its device", True
         finally:
             self.working, self.pid, self._line = False, None, None
@@ -144,8 +146,8 @@ class Child:
             self._wires.place(self, None)
             line.close()
             await _end(process, grace=2 if line.answered and not outcome.failure else 0)
-        if process.returncode and not outcome.failure:
-            last = _last_line(await output) if process.returncode > 0 else ""
+        if (process.returncode or not outcome.left) and not outcome.failure:
+            last = _last_line(await output) if (process.returncode or 0) > 0 else ""
             outcome.failure = f"crashed ({last or f'status {process.returncode}'})"
         if outcome.failure:
             log.warning("The %s process %s.", self.name, outcome.failure)
@@ -159,12 +161,12 @@ class Child:
         """Seconds to wait before the next life."""
         return pause_after(self._failures)
 
-    async def _hangs(self, reading: asyncio.Task) -> bool:
+    async def _hangs(self, line: Line, reading: asyncio.Task) -> bool:
         # Looks are counted, not seconds, so that a parent which was itself stalled blames nobody.
         while not (await asyncio.wait([reading], timeout=LOOK))[0]:
             self._quiet += LOOK
             self._worked += LOOK * self.working
-            if self._quiet > (SILENCE if self.working else PREPARATION):
+            if self._quiet > (SILENCE if self.working else PREPARATION if line.answered else LOADING):
                 return True
         reading.result()
         return False
@@ -187,6 +189,8 @@ class Child:
                 self._failures = 0  # it was the device
             if kind == "refused":
                 outcome.refusal = details[0]
+            elif kind == "leaving":
+                outcome.left = True
             elif kind == "wire":
                 self._wires.place(self, details[0])
             elif kind != "alive":
