@@ -135,7 +135,8 @@ class Child:
         assert process.stdout
         self.pid, self._quiet, self._worked = process.pid, 0, 0
         outcome = Outcome()
-        output = asyncio.create_task(_last_words(process.stdout))
+        tail = bytearray()
+        output = asyncio.create_task(_keep_tail(process.stdout, tail))
         reading = asyncio.create_task(self._read(line, output, outcome))
         try:
             if await self._hangs(line, reading):
@@ -145,13 +146,16 @@ class Child:
             reading.cancel()
             self._wires.place(self, None)
             line.close()
-            await _end(process, grace=2 if line.answered and not outcome.failure else 0)
+            await _end(process, grace=2 if not outcome.failure and (line.answered or output.done()) else 0)
+        await asyncio.wait([output], timeout=LOOK)  # a program that the child started may hold its output open
+        output.cancel()
+        printed = tail.decode(errors="replace")
         if (process.returncode or not outcome.left) and not outcome.failure:
-            last = _last_line(await output) if (process.returncode or 0) > 0 else ""
+            last = printed.strip().rpartition("\n")[2] if (process.returncode or 0) > 0 else ""
             outcome.failure = f"crashed ({last or f'status {process.returncode}'})"
         if outcome.failure:
             log.warning("The %s process %s.", self.name, outcome.failure)
-            log.debug("Its last output:\n%s", await output)
+            log.debug("Its last output:\n%s", printed)
         forgiven = self._worked > STEADY or not (outcome.failure or outcome.refusal)
         self._failures = (0 if forgiven else self._failures) + bool(outcome.failure or outcome.refusal)
         return outcome
@@ -174,7 +178,6 @@ class Child:
     async def _read(self, line: Line, ended: asyncio.Future, outcome: Outcome) -> None:
         await asyncio.wait([line.reader, ended], return_when=asyncio.FIRST_COMPLETED)
         if not line.answered:
-            outcome.failure = f"could not start ({_last_line(ended.result())})"
             return
         reader = line.reader.result()
         while True:
@@ -197,16 +200,10 @@ class Child:
                 self._on_message(kind, *details)
 
 
-async def _last_words(output: asyncio.StreamReader) -> str:
+async def _keep_tail(output: asyncio.StreamReader, tail: bytearray) -> None:
     """Audio libraries print without end, so only the tail is kept."""
-    tail = b""
     while chunk := await output.read(65_536):
-        tail = (tail + chunk)[-4000:]
-    return tail.decode(errors="replace")
-
-
-def _last_line(output: str) -> str:
-    return output.strip().rpartition("\n")[2]
+        tail[:] = (tail + chunk)[-4000:]
 
 
 async def _end(process: asyncio.subprocess.Process, grace: float) -> None:
@@ -216,4 +213,5 @@ async def _end(process: asyncio.subprocess.Process, grace: float) -> None:
     finally:
         with suppress(ProcessLookupError):
             process.kill()
-    await process.wait()
+    with suppress(TimeoutError):  # asyncio waits for the output to close as well
+        await asyncio.wait_for(process.wait(), SILENCE)
