@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import exp, inf
+from operator import attrgetter
 
 from ttaudio.hearing.audio.calls import RINGS
 from ttaudio.hearing.audio.contour import Point
@@ -33,7 +34,7 @@ class Belief:
         return replace(call, visit=self._is_visit(call.known_at, self._evidence_at(call.known_at) + clarity, clarity))
 
     def note(self, note: Heard, points: list[Point]) -> Heard:
-        clarity = max((_clarity(point.frame) for point in points), default=0.0)
+        clarity = _clarity(max((point.frame for point in points), key=attrgetter("level"), default=Frame()))
         held = _held(note, points)
         if note.time - self._heard > PAUSE:
             self._music = DOUBT

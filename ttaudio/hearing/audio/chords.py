@@ -1,13 +1,12 @@
 """The pitches of a chord, from the sound of its first third of a second."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ttaudio.hearing.audio.hops import HOP, RATE
 from ttaudio.settings.tuning import hertz
 
 KEPT = 512 * HOP  # samples: 2.7 s. A longer chord is judged by its later sound
-LOOK, SHORTEST, SIZE = 4096, 768, 8192
+LOOK, SHORTEST, STEP, SIZE = 4096, 768, 256, 8192
 THUMP = 0.06  # seconds. A longer chord is looked at from then, when the instrument's body has stopped booming
 LOWEST, HIGHEST = 25.0, 4500.0  # Hz
 RINGING = 0.8  # of what sounded just before, this share is not the chord's
@@ -19,17 +18,19 @@ FAINTEST_PARTIAL, FAINTEST_NOTE = 0.04, 0.35
 # A note accounts for partials up to so many times its own. To take any but an octave for a note gives a wrong name.
 OCTAVE, OVERTONE = 0.6, 0.9
 OWN_SHARE = 0.65  # of the power lies in a lone note's harmonics
-TELLTALES = 1, 7, 11, 13  # it has one of these. A triad's notes share a fundamental too, but have none of them
+TELLTALES = {1, 7, 11, 13}  # it has one of these. A triad's notes share a fundamental too, but have none of them
+
+_WINDOWS = {size: np.hanning(size) for size in range(SHORTEST, LOOK + 1, STEP)}
 
 
 class Chords:
     def __init__(self, rate: float) -> None:
         self._rate = rate
-        self._samples = np.zeros(KEPT, np.float32)
+        self._samples = np.zeros(2 * KEPT)  # a ring, twice over, so that any stretch is one slice
         self._at = 0
 
     def push(self, hop: np.ndarray) -> None:
-        self._samples[self._at : self._at + HOP] = hop
+        self._samples.reshape(2, KEPT)[:, self._at : self._at + HOP] = hop
         self._at = (self._at + HOP) % KEPT
 
     def pitches(self, began: float, ended: float, guess: float | None = None) -> tuple[float, ...]:
@@ -50,15 +51,15 @@ class Chords:
 
     def _new_spectrum(self, began: float, ended: float) -> np.ndarray:
         start, length = min(round(began * RATE), KEPT), round((began - ended) * RATE)
-        size = min(start, max(SHORTEST, min(LOOK, length)))
+        start = max(start, SHORTEST)
+        size = max(SHORTEST, min(LOOK, length, start)) // STEP * STEP
         spectrum = self._spectrum(start - max(0, min(round(THUMP * RATE), min(start, length) - size)), size)
         if start + size > KEPT:
             return spectrum
         return np.maximum(spectrum - RINGING * self._spectrum(start + size, size), 0)
 
     def _spectrum(self, ago: int, size: int) -> np.ndarray:
-        samples = self._samples.take(np.arange(size) + self._at - ago, mode="wrap")
-        return abs(np.fft.rfft(samples * np.hanning(size), SIZE))
+        return abs(np.fft.rfft(self._samples[self._at + KEPT - ago :][:size] * _WINDOWS[size], SIZE))
 
     def _partials(self, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Their frequencies, rising, and their amplitudes."""
@@ -66,7 +67,7 @@ class Chords:
         low, high = round(LOWEST / step), round(HIGHEST / step)
         here = spectrum[low:high]
         peaks = low + np.flatnonzero((here > spectrum[low - 1 : high - 1]) & (here > FAINTEST_PARTIAL * here.max()))
-        peaks = peaks[spectrum[peaks] == sliding_window_view(spectrum, 2 * APART + 1)[peaks - APART].max(axis=1)]
+        peaks = peaks[spectrum[peaks] == spectrum[peaks[:, None] + np.arange(-APART, APART + 1)].max(axis=1)]
         peaks = np.sort(peaks[spectrum[peaks].argsort()[-MOST_PARTIALS:]])
         below, peak, above = spectrum[peaks - 1], spectrum[peaks], spectrum[peaks + 1]
         return step * (peaks + (below - above) / (below - 2 * peak + above) / 2), peak / peak.max(initial=1e-30)
@@ -83,4 +84,4 @@ def _is_one_note(numbers: np.ndarray, amplitudes: np.ndarray) -> bool:
     nearest = np.maximum(1, numbers.round())
     own = abs(numbers - nearest) < np.minimum(MISTUNING * nearest, 0.15)
     powers = amplitudes**2
-    return bool(powers @ own >= OWN_SHARE * powers.sum() and np.isin(nearest[own], TELLTALES).any())
+    return bool(powers @ own >= OWN_SHARE * powers.sum() and TELLTALES.intersection(nearest[own].tolist()))

@@ -33,6 +33,7 @@ STRINGS = 0.5  # a note whose spectrum stays put for this share of its length ma
 AROUND = 0.1  # an edge is judged by so much sound to each side
 
 LEAST_WEIGHT = 0.5  # in all, for a note to have a pitch
+MOST_POINTS = 100  # a longer note is thinned, to bound the time that it takes
 LATE = 0.05  # a voice takes about so long to reach its note
 STALE = 0.1  # the weight of a pitch that was there before, while several ring
 VIBRATO, VIBRATO_NOTE = 1.5, 0.4  # pitches this near the middle are averaged, and at first twice as far in a long note
@@ -99,7 +100,7 @@ class Notes:
                 self._settled = following.time
             elif not following.sounds or following.time > start + SHORTEST:
                 self._settled = max(following.time, now - LATEST + LAG)
-                notes += self._note(edge._replace(time=start), following._replace(time=self._settled), now)
+                notes += self._note(replace(edge, time=start), replace(following, time=self._settled), now)
         self._ringing &= not notes
         while len(self._calls) > 1 and self._calls[1].time < self._settled - STRUM:
             del self._calls[0]
@@ -154,6 +155,8 @@ class Notes:
 
     def _leads_in(self, points: list[Point], edge: Edge, following: Edge, began: float) -> bool:
         """A flute swells into its note. A voice slides up to it, or begins on a swing of its vibrato."""
+        if following.time - edge.time > max(SCOOP, SWELL):
+            return False
         after = [point for point in self._between(following.time, inf) if point.weight]
         if not (points and after):
             return not points and following.slurred
@@ -174,7 +177,8 @@ class Notes:
 
 def _settled_pitch(points: list[Point], start: float, end: float) -> float | None:
     """The mean of those near the median, so that a vibrato has its centre and an octave error has no say."""
-    rows = [(point.time - start, point.weight, *point.frame.estimate) for point in points]
+    stride = 1 + len(points) // MOST_POINTS
+    rows = [(point.time - start, stride * point.weight, *point.frame.estimate) for point in points[::stride]]
     times, weights, pitches, _, _, novelty, periodic = np.array(rows).T
     weights *= (1 - np.exp(-(times + HOP_SECONDS) / LATE)) * np.where(periodic > ONE_WAVE, 1, STALE + novelty)
     if weights.sum() < LEAST_WEIGHT:
