@@ -122,13 +122,13 @@ def with_kills(seconds: float) -> Iterator[str]:
             harm = list(recoveries)[turn % 3]
             if harm == "server killed":
                 jack.stop(kill=True)
-                show.reaches(sounding=False)
+                show.reaches(playing=False)
                 jack.start()
                 began = time.monotonic()
             else:
                 began = time.monotonic()
                 os.kill(show.children()["engine"], signal.SIGKILL if harm == "engine killed" else signal.SIGSTOP)
-            show.reaches(sounding=True, restarts=turn + 1)
+            show.reaches(playing=True, restarts=turn + 1)
             recoveries[harm].append(time.monotonic() - began)
             silent += not jack.record(folder / "card.wav", 3, "PortAudio:out_0").any()
             memory.append(resident(show.process.pid))

@@ -19,7 +19,7 @@ def files(tmp_path):
         take.append([Played(np.zeros((800, 2)), np.zeros((800, 1)), [])], [])
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "alias").symlink_to("take.input.wav")
-    (tmp_path / "flute.toml").write_text('version = 1\nchoirs.a.patch = "flute"')
+    (tmp_path / "kazoo.toml").write_text('version = 1\nchoirs.a.patch = "kazoo"')
     (tmp_path / "marmoset.py").write_text("broken = (")
     (tmp_path / "ring.toml").write_text("version = 1\nspace.channels = 8")
 
@@ -48,8 +48,8 @@ def files(tmp_path):
         ("render -o new.wav --plot .", "--plot plot.png"),
         ("listen take.wav --plot pictures/take.jpg", "--plot pictures/take.png"),
         pytest.param(f"render -o new.wav {'x' * 300}", "too long", id="long name"),
-        ("play --duration 1 --next flute.toml", "no patch called 'flute'"),
-        ("service flute.toml", "no patch called 'flute'"),
+        ("play --duration 1 --next kazoo.toml", "no patch called 'kazoo'"),
+        ("service kazoo.toml", "no patch called 'kazoo'"),
         ("service --patches .", "marmoset.py, line 1"),
         ("service --venue ring.toml --outputs 1,2", "Give 8 outputs"),
         ("render --duration 1 -o new.wav --events /dev/full", "No space left"),

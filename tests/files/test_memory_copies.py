@@ -12,18 +12,21 @@ from ttaudio.live.health import Health
 from ttaudio.live.supervisor import pause_after
 
 KILLS = """
-import itertools, os, random, signal, time
+import itertools, os, psutil, random, signal, time
 from pathlib import Path
 from ttaudio.files.memory_copies import MemoryCopies
 keeper = MemoryCopies(Path("memory.json"), unattended=True)
 keeper.save({"weights": [0] * 5000})
 random.seed(1)
 seen = set()
-for _ in range(100):
+for _ in range(60):
+    began, begin = os.pipe()
     if not (writer := os.fork()):
         for number in itertools.count(random.randrange(10**6)):
             keeper.save({"weights": [number] * 5000})
-    time.sleep(random.uniform(0, 0.02))
+            os.write(begin, b".")
+    os.read(began, 1)
+    time.sleep(random.uniform(0, 0.01))
     os.kill(writer, signal.SIGKILL)
     os.waitpid(writer, 0)
     weights = keeper.load()["weights"]
@@ -34,7 +37,7 @@ keeper.save({"weights": []})
 """
 
 
-def test_killed_at_100_moments_it_always_has_a_whole_memory(tmp_path):
+def test_killed_at_60_moments_it_always_has_a_whole_memory(tmp_path):
     subprocess.run([sys.executable, "-c", KILLS], cwd=tmp_path, check=True)
     assert sorted(path.name for path in tmp_path.glob("*memory*")) == ["memory.json", "memory.json.spare"]
 

@@ -36,7 +36,9 @@ def test_a_take_keeps_its_preset_as_it_was_played(tmp_path, agents):
     for name in preset_paths():
         played = load_preset(name, agents=agents, settings=["clock.tempo=77"])
         recording = Recording(tmp_path / "take.wav", opening(played), inputs=False)
-        assert load_preset(recorded_take(recording.path).preset).model_dump() == played.model_dump()
+        kept, but_files = load_preset(recorded_take(recording.path).preset), {"harmony": {"scale"}}
+        assert kept.model_dump(exclude=but_files) == played.model_dump(exclude=but_files)
+        assert kept.scale(kept.harmony.scale) == played.scale(played.harmony.scale)
 
 
 def test_a_cue_cut_off_by_a_power_failure_is_left_out(tmp_path):
