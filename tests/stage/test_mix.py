@@ -13,6 +13,8 @@ def stream(packer, performance, sound, start):
     for number, first in enumerate(range(0, len(sound), BLOCK)):
         if number % 13 == 3:
             performance.state = {"time": start + first / performance.rate}
+        elif number % 13 == 8:
+            performance.state = performance.state | {"controls": {}}  # a press changes the state, but not its time
         packer.take(sound[first : first + BLOCK])
 
 

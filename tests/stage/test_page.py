@@ -82,10 +82,13 @@ def test_the_home_row_plays_the_pads_and_a_lost_focus_ends_the_note(opened, addr
 def test_the_chord_that_is_played_is_named_on_the_horizon(opened, tmp_path):
     words = "--set", "harmony.key=Bb", "--set", "harmony.scale=major"
     with playing(tmp_path, "consort", *words) as address:
-        page = opened(address, ready="show.pads.length")
+        page = opened(address, ready="document.getElementById('pads').children.length")
         expect(page.locator("#chord")).to_be_hidden()
-        for key in "135":
-            page.keyboard.down(key)
+        page.evaluate("""() => {
+          for (const pad of [0, 2, 4]) {
+            document.getElementById("pads").children[pad].dispatchEvent(new PointerEvent("pointerdown"));
+          }
+        }""")
         expect(page.locator("#chord")).to_have_text("following the chord B♭")
 
 

@@ -17,17 +17,17 @@ class Packer:
 
     def __init__(self, performance: Performance, send: Callable[[bytes], None]) -> None:
         self._performance, self._send = performance, send
-        self._state = performance.state
+        self._reported = performance.state["time"]
         self._time: float | None = None  # of the next block
         self._blocks: list[np.ndarray] = []
         self._began = 0.0
 
     def take(self, block: np.ndarray) -> None:
-        state, rate = self._performance.state, self._performance.rate
-        if state is not self._state:  # a new state comes between two blocks, and gives the time there
-            if self._time is None or abs(state["time"] - self._time) > 0.5 / rate:
+        reported, rate = self._performance.state["time"], self._performance.rate
+        if reported != self._reported:  # a new report comes between two blocks, and gives the time there
+            if self._time is None or abs(reported - self._time) > 0.5 / rate:
                 self._blocks.clear()  # they were another engine's
-            self._state, self._time = state, state["time"]
+            self._reported = self._time = reported
         if self._time is None:
             return
         if not self._blocks:
