@@ -86,7 +86,7 @@ def sung(recordings, scratch, seeds):
             played.append(notes + sum(map(len, parts)) / RATE)
             parts += [part, np.zeros(int(REST * RATE))]
         soundfile.write(scratch, with_hiss(np.concatenate(parts)), RATE)
-        scores.append(scored(played, ttaudio.render("duet", inputs=scratch, seed=seed).events))
+        scores.append(scored(played, ttaudio.render("duet", inputs=scratch, seed=seed, sound=False).events))
     scratch.unlink()
     return len(scores) * len(recorded), np.mean(scores, axis=0)
 

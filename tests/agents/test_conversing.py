@@ -47,6 +47,14 @@ def test_two_people_who_each_want_an_answer_are_each_answered_at_once():
     assert max(calls[0] - phrase[-1][1] for calls, phrase in rests) < 0.5
 
 
+def test_a_phrase_that_is_misheard_as_two_peoples_makes_nobody_wait():
+    piece, mic = Rehearsal("duet"), Source("audio")
+    for time, member in (2, "Ana"), (2.7, "Ben"), (7, "Ana"):
+        call = Heard("call", time, time, mic, 60, 0.5, member)
+        piece.hear(time + 0.65, [call, replace(call, kind="release", time=time + 0.6, known_at=time + 0.6)])
+    assert piece.play(9).times(7)[0] < 8.1
+
+
 def test_a_slow_thinker_is_not_hurried():
     played = spoken(np.random.default_rng(0), [(5, 60, 10)] * 5)
     first, *later = (calls[-1] - calls[0] for calls in in_rests(played, duet(played)))

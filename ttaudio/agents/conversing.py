@@ -16,6 +16,7 @@ from ttaudio.turns.floor import Floor
 # Seconds.
 SHORTEST_REPLY, LONGEST_REPLY = 1.5, 8.0
 STUB = 1.2  # a reply that is cut off sooner was a clash, and no turn
+SHORTEST_TURN = 0.5
 CLEARANCE = 0.45  # left between a reply's end and the person's likely return
 WAIT = 4.0  # left to a stranger after a reply or an invitation
 FIRST_WAIT = 0.3
@@ -104,7 +105,9 @@ class PhraseForecast(Forecast):
         silence = max(call.time - self._ended, 0.0)
         if call.time > self._answered + STUB:
             self.floor.hear_choir(people.present, learning=learning)
-        in_turn = self.floor.hear_person(call.member, silence, learning=learning)
+        # One singer may be misheard as two within a phrase, and a stray sound is nobody's turn.
+        follows = silence > self._wait and self._phrase > SHORTEST_TURN and call.member in people.present
+        in_turn = self.floor.hear_person(call.member, silence, learning=learning and follows)
         if self._person and learning and not in_turn and silence > self._wait:
             self.rooms.learn(self._person.name, self._phrase, silence)
         if self._person is not people[call.member]:
