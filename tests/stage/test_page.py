@@ -34,6 +34,11 @@ CHANGING_PIXELS = """async () => {
 FLASH_AREA = 341 * 256 / 4  # WCAG's, on a screen of 1024 by 768
 MINE = "show.steps.map(({ calls }) => calls[0]).filter((call) => show.isMine(call.member))"
 SAFARI = "navigator.audioSession = { type: 'auto' };"
+TRIAD = """() => {
+  dispatchEvent(new PointerEvent("pointerup"));
+  const pads = document.getElementById("pads").children;
+  for (const pad of [0, 2, 4]) pads[pad].dispatchEvent(new PointerEvent("pointerdown"));
+}"""
 # The brightest pixel under the heading.
 UNDER_HEADING = """() => {
   const { bottom } = document.getElementById("heading").getBoundingClientRect();
@@ -84,11 +89,9 @@ def test_the_chord_that_is_played_is_named_on_the_horizon(opened, tmp_path):
     with playing(tmp_path, "consort", *words) as address:
         page = opened(address, ready="document.getElementById('pads').children.length")
         expect(page.locator("#chord")).to_be_hidden()
-        page.evaluate("""() => {
-          for (const pad of [0, 2, 4]) {
-            document.getElementById("pads").children[pad].dispatchEvent(new PointerEvent("pointerdown"));
-          }
-        }""")
+        for _ in range(3):
+            page.evaluate(TRIAD)
+            wait(page, 0.4)
         expect(page.locator("#chord")).to_have_text("following the chord B♭")
 
 

@@ -1,4 +1,4 @@
-// On the audio thread: packs the microphone with what the page is playing, frame for frame, as singer_process.py reads it.
+// On the audio thread: packs the microphone with what the page plays, frame for frame, for singer_process.py.
 
 const FRAMES = 1024;
 const CHANNELS = 3;

@@ -14,7 +14,8 @@ function write(facts) {
 /** Those of the stage, which visitors are told too. */
 export function showFacts({ status, state, code }) {
   const agents = state.members.filter((member) => !member.human).length;
-  const who = agents === 1 ? "The light is a synthetic voice" : `They are ${agents ? spelled(agents) : ""} synthetic voices`;
+  const who =
+    agents === 1 ? "The light is a synthetic voice" : `They are ${agents ? spelled(agents) : ""} synthetic voices`;
   write({ preset: status.preset, section: state.section, who, lights: agents > 1 ? ", one for each light" : "" });
   if (state.chord) write({ chord: chordName(state.chord) });
   byId("chord").hidden = !state.chord;
@@ -52,7 +53,9 @@ export function showDeskFacts(show) {
   byId("unreachable").hidden = show.desk.reachable;
   byId("desk").classList.toggle("unwritten", Boolean(recording && !recording.writing) || Boolean(show.lost));
   Object.assign(byId("level"), { hidden: level === null, value: level ?? 0 });
-  const findings = Object.entries(state.grounded).flatMap(([member, lines]) => lines.map((text) => `${member}: ${text}`));
+  const findings = Object.entries(state.grounded).flatMap(([member, lines]) =>
+    lines.map((text) => `${member}: ${text}`),
+  );
   fill(byId("grounded"), findings.length ? findings : ["nothing yet"], item);
 }
 
@@ -68,7 +71,10 @@ function playing({ sounding }) {
 
 function heard({ state, latest, now }) {
   const pitch = state.input.pitch ?? [...latest.values()].findLast((call) => call.human && call.end > now - 1)?.pitch;
-  const parts = [pitch != null && `${noteName(pitch)} (${pitch.toFixed(1)})`, state.chord && `the chord ${chordName(state.chord)}`];
+  const parts = [
+    pitch != null && `${noteName(pitch)} (${pitch.toFixed(1)})`,
+    state.chord && `the chord ${chordName(state.chord)}`,
+  ];
   return parts.filter(Boolean).join(", ") || "nothing";
 }
 

@@ -37,7 +37,12 @@ export class Lights extends Map {
     for (const light of this.values()) light.here = false;
     for (const member of members) {
       if (!this.has(member.name)) this.set(member.name, { shown: 0, presence: 0, flare: 0, jarred: 0 });
-      Object.assign(this.get(member.name), { member, here: true, colour: colourOf(show, member), mine: show.isMine(member.name) });
+      Object.assign(this.get(member.name), {
+        member,
+        here: true,
+        colour: colourOf(show, member),
+        mine: show.isMine(member.name),
+      });
     }
     const reach = Math.max(0.6, ...members.map(({ place }) => Math.hypot(...place)));
     this.#reach = members.length ? mix(this.#reach ?? reach, reach, towards(4 * SETTLING)) : this.#reach;

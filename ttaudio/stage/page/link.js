@@ -52,7 +52,8 @@ export class Link {
     this.#socket.close();
     this.#over ||= code === GOING_AWAY;
     const refused = reason ? null : await refusal();
-    const cause = refused ?? (this.#over ? "The performance is over." : `${reason || "ttaudio is not answering."} Trying again…`);
+    const cause =
+      refused ?? (this.#over ? "The performance is over." : `${reason || "ttaudio is not answering."} Trying again…`);
     this.#handlers.lost({ reason: cause, over: this.#over && !refused });
     this.#after(RETRY_MS, () => this.#connect());
   }

@@ -53,7 +53,8 @@ const link = new Link({
   port: ({ port }) => (show.port = port),
   saved: (message) => desk.saved(message),
   singing: ({ on, reason }) => (on ? microphone.begin() : microphone.close(reason)),
-  refused: ({ request, reason }) => (request.type === "sing" ? microphone.close(reason) : desk.refused(request, reason)),
+  refused: ({ request, reason }) =>
+    request.type === "sing" ? microphone.close(reason) : desk.refused(request, reason),
   sound: (packet) => speaker.play(packet),
   lost(loss) {
     microphone.close();

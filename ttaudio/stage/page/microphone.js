@@ -64,7 +64,8 @@ export class Microphone {
       keep(() => link.send("sing", { on: false }));
       if (!link.send("sing", { on: true })) this.close("ttaudio is not answering, so the microphone is closed.");
     } catch (error) {
-      if (this.#attempt === attempt) this.close(FAILURES[error.name] ?? `The microphone would not open: ${error.message}`);
+      if (this.#attempt === attempt)
+        this.close(FAILURES[error.name] ?? `The microphone would not open: ${error.message}`);
     }
   }
 
@@ -72,7 +73,10 @@ export class Microphone {
     if (!heard) return;
     this.#parts.link.stream(packet);
     const peak = packet.reduce((most, sample, index) => (index % CHANNELS ? most : Math.max(most, sample)), 1);
-    byId("microphone").style.setProperty("--level", clamp(1 + (20 * Math.log10(peak / 32768)) / METER_RANGE).toFixed(1));
+    byId("microphone").style.setProperty(
+      "--level",
+      clamp(1 + (20 * Math.log10(peak / 32768)) / METER_RANGE).toFixed(1),
+    );
   }
 }
 

@@ -2,7 +2,21 @@
 // The past cannot change, so it is painted once, on narrow tiles. Only the newest marks are drawn in every frame.
 
 import { halo } from "./glow.js";
-import { CLASH, PERSON, clamp, colourOf, diamond, disc, line, mix, noise, shade, sheet, stamp, stroke } from "./paint.js";
+import {
+  CLASH,
+  PERSON,
+  clamp,
+  colourOf,
+  diamond,
+  disc,
+  line,
+  mix,
+  noise,
+  shade,
+  sheet,
+  stamp,
+  stroke,
+} from "./paint.js";
 
 export const LONGEST_SKY = 64; // seconds
 const SHORTEST_SKY = 24;

@@ -9,7 +9,10 @@ const SEND_MS = 40; // a dragged slider is sent this often
 const ON_A_CHOIR = { choir_level: "level", choir_mute: "mute", manner: "manner" };
 // What cannot be undone is asked about first: the question, and the button that says yes.
 const QUESTIONS = {
-  end: ({ gallery }) => [`End the piece? ${gallery ? "It then begins again." : "ttaudio then quits."}`, "End the piece"],
+  end: ({ gallery }) => [
+    `End the piece? ${gallery ? "It then begins again." : "ttaudio then quits."}`,
+    "End the piece",
+  ],
   forget_tunes: () => ["Forget every tune that people have played? They cannot be brought back.", "Forget them"],
 };
 

@@ -18,7 +18,8 @@ export function drawTimeline(canvas, show, pointed) {
   const seconds = Math.max((right - left) / PIXELS_A_SECOND, LEAST_SECONDS);
   const xOf = (time) => mix(right, left, clamp((show.now - time) / seconds));
   const visible = (past) => past.filter(({ time }) => time > show.now - seconds);
-  for (const { time, bar } of visible(show.beats)) rule(pen, [xOf(time), STRIP], [xOf(time), height], bar ? 0.24 : 0.08);
+  for (const { time, bar } of visible(show.beats))
+    rule(pen, [xOf(time), STRIP], [xOf(time), height], bar ? 0.24 : 0.08);
   pen.textBaseline = "middle";
   const lanes = lanesOf(show, height);
   for (const lane of lanes.values()) drawLane(pen, show, lane, { left, right, pointed });
@@ -51,7 +52,11 @@ const columnsFor = ({ size }) => Math.ceil(LEAST_NAMED_LANE / size);
 
 function drawLane(pen, show, lane, { left, right, pointed }) {
   const { member, index, size, y } = lane;
-  const [due, picked, colour] = [show.state.expected.includes(member.name), member.name === pointed, colourOf(show, member)];
+  const [due, picked, colour] = [
+    show.state.expected.includes(member.name),
+    member.name === pointed,
+    colourOf(show, member),
+  ];
   if (picked || member.muted) {
     Object.assign(pen, { fillStyle: picked ? colour : CLASH, globalAlpha: picked ? 0.2 : 0.1 });
     pen.fillRect(left, y - size / 2, right - left, Math.max(size, 1.5));
