@@ -25,7 +25,6 @@ SURE, SURE_ROOT = 0.62, 0.45  # with less chance of a right note, it is better t
 READ_AT = 0.7  # of a beat: by then its chord has been played
 BUSY, QUIET = 3.4, 1.3  # calls a second, over which a line halves its pace and under which it doubles it
 STRENGTH_RATE = 0.2  # at each call
-USUAL_STRENGTH = 0.6  # a choir with this strength plays as hard as the person
 IN_TUNE = 0.1  # semitones
 
 
@@ -86,7 +85,7 @@ class ChangeForecast(Forecast):
         settings, detuning = moment.settings, moment.people.key.detuning
         pitch = self._part.pitch(self._suits, moment) if self._pitched(moment) else None
         accent = 1 + settings.accent * (0.3 if moment.beat % 1 == 0 else -0.3)
-        strength = self._strength * accent * settings.strength / USUAL_STRENGTH
+        strength = moment.matching(self._strength * accent)
         steps = round(_span(moment) * settings.steps) if self._is_closing(moment) else self._steps(moment)
         return Wish(pitch and pitch + detuning * (abs(detuning) > IN_TUNE), max(1, steps), strength, rings=False)
 

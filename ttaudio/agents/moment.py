@@ -12,6 +12,8 @@ from ttaudio.percepts.people import People, Person
 from ttaudio.percepts.playing import Playing
 from ttaudio.settings import preset
 
+USUAL_STRENGTH = preset.Choir().strength
+
 
 @dataclass(slots=True, eq=False)
 class Moment:
@@ -47,6 +49,10 @@ class Moment:
                 return None
             return self.time + (kept.feel[min(ceil(3 * part - 0.25), 2)] - part) * steps * self.step
         return self.time + (kept.feel[int(4 * part) % 4] - part) * steps * self.step
+
+    def matching(self, strength: float) -> float:
+        """The choir's strength beside a person who plays with this. A choir of the usual strength is their equal."""
+        return strength * self.settings.strength / USUAL_STRENGTH
 
     def position(self, time: float) -> float:
         """Where a recent time falls on the grid, counted like `index`."""

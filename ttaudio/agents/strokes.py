@@ -2,7 +2,7 @@
 
 from collections import deque
 from itertools import pairwise
-from math import inf
+from math import ceil, inf
 from random import Random
 
 from ttaudio.agents.forecast import Forecast
@@ -89,7 +89,7 @@ class StrokeForecast(Forecast):
     def wish(self, moment: Moment, repertoire: Repertoire) -> Wish:
         if moment.time <= self._until:
             strength = GAP_STRENGTH * self._strength
-            return Wish(None, 1, strength) if moment.leads else Wish(strength=strength * moment.settings.strength / 0.6)
+            return Wish(None, 1, strength) if moment.leads else Wish(strength=moment.matching(strength))
         groove = self._carried(moment)
         if groove is None:
             return OWN
@@ -103,7 +103,7 @@ class StrokeForecast(Forecast):
     def _hear_person(self, time: float, moment: Moment) -> None:
         if not self._calls or time > self._calls[-1] + LONGEST_REST:
             self._calls.clear()
-            self._strokes, self._overhearing = None, 0
+            self._strokes, self._overhearing, self._peak = None, 0, 0.0
         self._calls.append(time)
         rests = (later - earlier for earlier, later in pairwise(self._calls))
         self._until = time + max((*rests, 2 * moment.step * moment.settings.steps)) + OVERDUE
@@ -155,10 +155,8 @@ class StrokeForecast(Forecast):
             self._strokes, self._tapped, self._until = Strokes(moment.time, moment), follower.cycle, follower.heard_at
             self._overhearing = moment.index + 2 * self._round(moment)
         elif self._strokes and 0 < self._overhearing <= moment.index:
-            self._groove, self._overhearing = (
-                self._strokes.groove(self._round(moment), moment.index - 1, moment.step),
-                0,
-            )
+            self._groove = self._strokes.groove(self._round(moment), moment.index - 1, moment.step)
+            self._overhearing = 0
 
     def _round(self, moment: Moment) -> int:
         """Steps after which the playing comes round: its cycle, or else two bars."""
@@ -183,6 +181,7 @@ class StrokeForecast(Forecast):
         if self._strokes is None:
             return 0.0
         steps = self._round(moment)
+        # Steps back, and how many times: the cycle; or two bars, one bar long ago and lately, and half a bar.
         lags = [(steps, 6)] if self._tapped else [(steps, 4), (steps // 2, 6), (steps // 2, 2), (max(1, steps // 4), 8)]
         shares = [share for lag in lags if (share := self._strokes.share(moment.index, *lag)) is not None]
         return sum(shares) / len(shares) if shares else 0.0
@@ -196,12 +195,16 @@ class StrokeForecast(Forecast):
         low, high = moment.settings.pitches
         if stroke.pitch is not None:
             tune = [each.pitch for each in groove.strokes.values() if each.pitch is not None]
-            under, over = max(low - min(tune), 0), max(max(tune) - high, 0)
             detuning = moment.people.key.detuning
-            pitch = round(stroke.pitch - detuning) + detuning + 12 * (-(-under // 12) + -over // 12)
-            return pitch + 12 * (-(-max(low - pitch, 0) // 12) + -max(pitch - high, 0) // 12)
+            pitch = round(stroke.pitch - detuning) + detuning + _octaves(min(tune), max(tune), low, high)
+            return pitch + _octaves(pitch, pitch, low, high)
         if stroke.height is None:
             return None
         wanted = low + (high - low) * (0.8 * stroke.height + 0.2 * self._taste)
         notes = moment.scale[moment.in_chord] if moment.in_chord.any() else moment.scale
         return float(notes[abs(notes - wanted).argmin()])
+
+
+def _octaves(lowest: float, highest: float, low: float, high: float) -> int:
+    """The semitones, in whole octaves, that move these pitches into a register as far as they fit."""
+    return 12 * (ceil(max(low - lowest, 0) / 12) - ceil(max(highest - high, 0) / 12))
