@@ -104,8 +104,8 @@ def scripted_drummer(style: str, rng: np.random.Generator) -> Player:
     return Player(messages, beats, beats[::4], [])
 
 
-def under_loudspeakers(take: Player, *, removal: bool) -> str:
-    """The microphone hears the pianist, and `consort` several dB louder."""
+def under_loudspeakers(take: Player, level: int, *, removal: bool) -> str:
+    """The microphone hears the pianist at `level` dBFS, and `consort` at about -19."""
     piano, block = played(take.messages), 256
     setup = Setup(block=block, seed=1, inputs=1, echo=SPEAKERS if removal else 0)
     with closing(Engine(load_preset("consort"), setup)) as engine:
@@ -117,12 +117,13 @@ def under_loudspeakers(take: Player, *, removal: bool) -> str:
             return result
 
         with patch.object(engine, "process", timed):
-            events = list(Loop(engine, 0.5, 1).events(take.beats[-1] + 20, 0.05 * piano / rms(piano)))
+            events = list(Loop(engine, 0.5, 1).events(take.beats[-1] + 20, 10 ** (level / 20) * piano / rms(piano)))
     calls = [event for event in events if event["type"] == "call" and not event["human"] and event["time"] > SETTLED]
     after = sum(event["type"] == "chord" and event["time"] > take.beats[-1] + 3 for event in events)
     return (
-        f"by microphone, {'with' if removal else 'without'} echo removal: {np.nanmean(in_chord(calls, take)):.2f} in "
-        f"the chord, {after} chords heard after the pianist stops; a block of {block} frames takes "
+        f"by microphone at {level} dBFS, {'with' if removal else 'without'} echo removal: "
+        f"{np.nanmean(in_chord(calls, take)):.2f} in the chord, "
+        f"{after} chords heard after the pianist stops; a block of {block} frames takes "
         f"{np.mean(spent):.2f} of its time, and {np.quantile(spent, 0.99):.2f} at the 99th percentile"
     )
 
@@ -141,6 +142,6 @@ def run(options) -> Iterator[str]:
             rows = [measure(take, condition) for take in takes]
             figures = ", ".join(f"{what} {np.nanmean([row[what] for row in rows]):.2f}" for what in rows[0])
             yield f"{len(takes)} {name}, {condition}: {figures}"
-    take = scripted_pianist(rng, 2)
-    for removal in (True,) if options.quick else (True, False):
-        yield under_loudspeakers(take, removal=removal)
+    take = scripted_pianist(np.random.default_rng(0), 2)
+    for level, removal in [(-13, True), (-13, False), (-19, True), (-25, True)][: 1 if options.quick else None]:
+        yield under_loudspeakers(take, level, removal=removal)

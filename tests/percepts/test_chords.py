@@ -66,3 +66,9 @@ def test_any_playing_leaves_chances_that_add_up(notes):
     for heard in hear([on(*each) for each in notes]):
         playing.hear(heard, learning=True)
         assert playing.chords.expected(heard.time + 1).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("spread", [0.06, 0.15])
+def test_a_rolled_chord_that_is_held_is_named(spread):
+    keys = 65, 69, 72
+    assert named(hear([on(1 + spread * i, key) for i, key in enumerate(keys)] + [off(4, key) for key in keys])) == ["F"]

@@ -107,7 +107,7 @@ class ChordFinder:
         if not self._news or now < self._struck_at + SETTLING:
             return None
         self._news, best = False, int(self.chances.argmax())
-        if self.chances[best] < SURE:
+        if self.chances[best] < SURE and {pitch % 12 for pitch in self.ringing} != set(TRIADS[best]):
             return None
         name, classes = self._spelled(best)
         if self.chord and self.chord.root == classes[0] and set(classes) <= set(self.chord.classes):
