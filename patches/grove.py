@@ -41,7 +41,8 @@ class Grove(Patch):
         self.swell.draw(*[(time, WHISTLE * level) for time, level in swell])
         edge = (0.06 + 0.25 * call.strength**2) * (1 + 0.4 * call.trait(1)) * min(1, (1200 / hz) ** 0.7)
         self.whistle.shape(hz, [1, edge, 0.4 * edge * call.vary(0.3), edge**2 / 2], reach=1.16)
-        return end + 0.09
+        self.graph_seconds = end + 0.1
+        return self.graph_seconds
 
     def _pluck(self, call: Call) -> float:
         hz = next((call.hz / below for below in (4, 2) if call.hz / below > LOWEST_HZ), call.hz)

@@ -43,6 +43,7 @@ class Patch:
     attack = 0.002  # seconds over which a call fades in
     release: float | None = 0.1  # seconds over which it fades once no longer held; None lets it ring
     treble = 18_000.0  # the highest frequency it needs. A graph runs at no higher a sample rate than this asks for
+    graph_seconds = math.inf  # after which its pyo graph is silent and is not run, though its Modes may ring on
 
     def play(self, call: Call) -> float | None:
         """Set the graph going. May return the seconds after which it has died away by itself."""

@@ -85,7 +85,7 @@ class Player:
         while len(self._slots) < len(streams):
             self._resting.append(self._resting[0])
             self._server._server.addStream(self._resting[0])
-        return Voice(patch, Graph(self, streams, factor), bench.modes)
+        return Voice(patch, Graph(self, streams, factor), bench.modes, self._rate)
 
     def run(self, streams: list, out: np.ndarray) -> None:
         """Fill `out`, a whole number of chunks, from one graph."""
@@ -135,9 +135,10 @@ class Graph(Chunked):
 class Voice:
     """One copy of a patch, read like a file."""
 
-    def __init__(self, patch: Patch, graph: Graph, modes: list[Modes]) -> None:
+    def __init__(self, patch: Patch, graph: Graph, modes: list[Modes], rate: int) -> None:
         self._patch, self._graph, self.streams, self.modes = patch, graph, graph.streams, modes
         self._parts: list[Chunked] = []
+        self._rate, self._graph_left = rate, 0.0  # samples
 
     @property
     def wild(self) -> bool:
@@ -150,8 +151,7 @@ class Voice:
             modes.ringing = None
         lasts, attack, release = self._patch.play(call), self._patch.attack, self._patch.release
         self._parts = [modes.ringing for modes in self.modes if modes.ringing]
-        if self.streams or not self._parts:
-            self._parts.append(self._graph)
+        self._graph_left = float(self._patch.graph_seconds) * self._rate if self.streams else 0
         if lasts is None and release is None:
             raise ValueError("with release = None, play() must return how many seconds the call rings")
         times = float(attack), math.inf if lasts is None else float(lasts), None if release is None else float(release)
@@ -161,7 +161,9 @@ class Voice:
 
     def read(self, out: np.ndarray) -> None:
         """Fill `out` with the call's next samples."""
-        self._parts[0].read(out)
-        for part in self._parts[1:]:
+        parts = [*self._parts, self._graph] if self._graph_left > 0 or not self._parts else self._parts
+        self._graph_left -= len(out)
+        parts[0].read(out)
+        for part in parts[1:]:
             part.read(more := np.empty_like(out))
             out += more
