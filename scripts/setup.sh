@@ -23,7 +23,8 @@ install_debian_packages() {
 unpack_debian_packages() {
   local folder="$root/.venv/servers" package libraries
   [[ $(cat "$folder/unpacked" 2>/dev/null) != "$*" ]] || return 0
-  apt-cache show "$@" >/dev/null 2>&1 || as_root apt-get update -qq
+  command -v apt-get >/dev/null || return 0
+  as_root apt-get update -qq
   mapfile -t libraries < <(apt-cache depends "$@" | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }' | sort -u)
   install_debian_packages "${libraries[@]}"
   rm -rf "$folder" && mkdir -p "$folder"

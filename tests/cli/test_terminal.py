@@ -36,7 +36,7 @@ def test_keys_work_the_controls_and_the_terminal_is_given_back(tmp_path, jack): 
         until(lambda: b"BPM" in screen, what=screen.decode)
         os.write(ours, b"--\x1b[D2 ")  # with an arrow key among them
         until(lambda: b"paused" in screen and b"s count in" in screen)
-        os.write(ours, b"q")
+        os.write(ours, b"\x03")  # Ctrl-C
         assert play.wait(30) == 0
     finally:
         play.kill()

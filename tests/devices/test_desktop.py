@@ -1,4 +1,4 @@
-"""`play`, `devices` and `soundcheck` on real PipeWire and PulseAudio servers."""
+"""Cards and MIDI on real PipeWire and PulseAudio servers."""
 
 import subprocess
 import sys
@@ -9,6 +9,10 @@ import pytest
 from tests.desktop import RATE, SURROUND, PipeWire, PulseAudio
 from tests.jack import until
 from tests.show import Show
+from ttaudio.devices import cards, portaudio
+from ttaudio.devices.desktop import desktop_devices
+from ttaudio.devices.routes import DeviceError
+from ttaudio.settings.venue import Audio, Space
 
 TIMES = np.arange(60 * RATE) / RATE
 
@@ -29,7 +33,7 @@ def desktop(request):
 def test_channels_are_the_cards_own_and_a_removed_card_is_waited_for(desktop, tmp_path):
     desktop.plug("hall", "Octopus Surround 7.1", SURROUND)
     desktop.plug("stage", "Duo Stereo")
-    words = "--device", "octopus", "--outputs", "3,6", "--mic", "Duo", "--inputs", 1
+    words = "--device", "octopus", "--outputs", "3,6", "--mic", "Monitor of Duo", "--inputs", 1
     with Show(tmp_path, *words, env=desktop.env) as show:
         show.until(lambda: show.status().get("devices", {}).get("input") == "Monitor of Duo Stereo")
         notes = np.sin(2 * np.pi * np.outer(TIMES, [440, 262])) * (TIMES % 0.5 < 0.25)[:, None] * [0.05, 0.5]
@@ -46,9 +50,16 @@ def test_channels_are_the_cards_own_and_a_removed_card_is_waited_for(desktop, tm
         show.until(lambda: desktop.record("hall", 0.3, SURROUND).any())
 
 
-def test_cards_have_the_desktops_names_and_only_their_own_channels(desktop):
-    assert "Built-in Audio  (2 channels, the default)" in command(desktop, "-m", "ttaudio", "devices")
-    assert "from 1 to 2" in command(desktop, "-m", "ttaudio", "play", "--port", "0", "--outputs", "3,4")
+def test_cards_have_the_desktops_names_and_only_their_own_channels(desktop, monkeypatch):
+    monkeypatch.setenv("PULSE_SERVER", desktop.variables["PULSE_SERVER"])
+    monkeypatch.setattr(cards, "_desktop", desktop_devices)
+    monkeypatch.setattr(portaudio, "portaudio_devices", lambda _: [])  # which would look at this computer's cards
+    assert cards.output_route(Audio(output="default"), Space()).name == "Built-in Audio"
+    with pytest.raises(DeviceError, match="from 1 to 2"):
+        cards.output_route(Audio(outputs=(3, 4)), Space())
+    for wanted in "", "Built-in":
+        with pytest.raises(DeviceError, match=r"No (microphone|audio input)"):
+            cards.input_route(Audio(input=wanted), RATE)
 
 
 def test_through_alsa_alone_it_finds_a_latency_that_suits_a_long_quantum(tmp_path):

@@ -103,6 +103,12 @@ def test_without_a_card_it_says_so_and_a_signal_fades_it_out(tmp_path, number):
     assert (tmp_path / "memory.json").exists()
 
 
+def test_the_page_can_be_the_only_loudspeaker_although_there_is_a_card(tmp_path, jack):  # noqa: F811
+    with Show(tmp_path, "--device", "page") as show:
+        show.reaches(sounding=True, speakerless=True, problems=[])
+        assert not [port for port in jack.ports() if "PortAudio" in port]
+
+
 def test_no_child_outlives_a_killed_parent(tmp_path, jack):  # noqa: F811
     with Show(tmp_path, "--midi") as show:
         show.reaches(sounding=True)

@@ -85,17 +85,22 @@ def choose(wanted: str | None, devices: Sequence[Device], direction: Direction) 
             raise NoSoundCard(f"No {thing} is free: {busy.used_by} is using {busy.name}. Close that program.")
         raise NoSoundCard(f"No {thing} was found. Connect one, or start JACK.")
     found = [devices[index] for index in matching(wanted, [device.name for device in devices])]
+    found = [device for device in found if not _unasked_monitor(wanted, device)]
     if not found and " at " in wanted:  # a twin that is now alone
         found = [devices[index] for index in matching(wanted, [_placed(device) for device in devices])]
     if not found:
         names = ", ".join(device.name for device in devices if not device.used_by)
         others = f"or choose from: {names}" if names else "and check it with `ttaudio devices`"
         raise DeviceError(f"No audio {direction} is called {wanted!r}. Connect it, {others}.")
-    found = [device for device in found if not device.only_by_name] or found
     found = [device for device in found if device.system == found[0].system]
     if len(found) > 1:
         raise DeviceError(f"{wanted!r} fits several {direction}s. Choose from: {', '.join(d.name for d in found)}.")
     return found[0]
+
+
+def _unasked_monitor(wanted: str, device: Device) -> bool:
+    """A card's name must not find the "Monitor of" it, which hears only what we play."""
+    return device.system == DESKTOP and device.only_by_name and not device.name.lower().startswith(wanted.lower())
 
 
 def find_device(wanted: str | None, direction: Direction) -> Device:

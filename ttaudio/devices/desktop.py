@@ -2,7 +2,6 @@
 
 from ttaudio.devices.routes import DESKTOP, Device, Direction
 
-PATIENCE = 2  # seconds
 PLACEHOLDER = "auto_null"  # the "Dummy Output" that a server makes when it has no card
 
 
@@ -15,7 +14,7 @@ def desktop_devices() -> tuple[str, dict[Direction, list[Device]]]:
         return "", found
     try:
         with pulsectl.Pulse("ttaudio", connect=False) as pulse:
-            pulse.connect(timeout=PATIENCE)
+            pulse.connect()  # given a timeout, it waits out all of it even when the server answers
             server, sinks, sources = pulse.server_info(), pulse.sink_list(), pulse.source_list()
     except (pulsectl.PulseError, pulsectl.PulseDisconnected):
         return "", found
