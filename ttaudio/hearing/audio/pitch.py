@@ -30,6 +30,7 @@ DEEPEST, DEEP, DEEP_CLARITY = 18.5, 37.5, 0.88
 DEEP_BINS, DEEP_SHARE = 16, 0.1  # it is asked only when so much of the power is under 190 Hz, and no background
 # Of the strongest partial's amplitude. A triad has a deep period too, but neither of these harmonics.
 FUNDAMENTAL, SEVENTH = 0.05, 0.15
+BOOM, BOOM_OVERTONES = 27, 0.3  # a stamped floor rings under this pitch too, but with weaker overtones
 SHRILL, SHRILL_WIDTH, SHRILL_SHARE = 190, 0.03, 0.9  # over this bin (2.2 kHz), a whistle has all its power in one peak
 
 _STEP = 1 / 6
@@ -95,8 +96,9 @@ class Pitch:
         if not DEEPEST < pitch < DEEP or clarity < DEEP_CLARITY:
             return 0.0
         spectrum = abs(np.fft.rfft(samples * _HANN, 4 * SIZE))
-        first, seventh = (spectrum[round(4 * number * hertz(pitch) / HERTZ[1])] / spectrum.max() for number in (1, 7))
-        return pitch if first > FUNDAMENTAL or seventh > SEVENTH else 0.0
+        harmonics = spectrum[np.rint(4 * hertz(pitch) / HERTZ[1] * np.arange(1, 8)).astype(int)] / spectrum.max()
+        booms = pitch < BOOM and harmonics[2:].max() < BOOM_OVERTONES
+        return pitch if (harmonics[0] > FUNDAMENTAL or harmonics[6] > SEVENTH) and not booms else 0.0
 
     def _by_sieve(self, spectrum: np.ndarray) -> tuple[float, float]:
         fit = self._sieve @ spectrum
