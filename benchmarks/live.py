@@ -18,7 +18,6 @@ import aiohttp
 import numpy as np
 import soundfile
 from scipy.ndimage import maximum_filter1d, median_filter
-from scipy.signal import correlate
 
 from benchmarks._stage import sound_card
 from tests.desktop import PipeWire, PulseAudio
@@ -177,13 +176,19 @@ def wire_to_far(jack: Jack) -> None:
     jack.connect(port, "far:input_1")
 
 
+def lag(sent: np.ndarray, heard: np.ndarray) -> float:
+    """Whitened, because held tones resemble themselves at many lags."""
+    both = np.fft.rfft(heard, 2 * len(sent)) * np.fft.rfft(sent, 2 * len(sent)).conj()
+    return np.argmax(np.fft.irfft(both / (abs(both) + 1e-3 * abs(both).max()))[: len(sent)]) / RATE
+
+
 def round_trip(folder: Path, env: dict[str, str], microphone: str, wire: Callable[[], None]) -> str:
     words = "--mic", microphone, "--inputs", "1", "--outputs", "1"
-    with Show(folder, *words, "--record", "take.wav", "--record-inputs", "--duration", 8, env=env) as show:
+    with Show(folder, *words, "--record", "take.wav", "--record-inputs", "--duration", 9, env=env) as show:
         wire()
         show.process.wait(60)
-    mix, heard = (soundfile.read(folder / name)[0][3 * RATE : 6 * RATE] for name in ("take.wav", "take.input.wav"))
-    true = np.argmax(correlate(heard, mix)[len(mix) - 1 :]) / RATE
+    mix, heard = (soundfile.read(folder / name)[0] for name in ("take.wav", "take.input.wav"))
+    true = np.median([lag(mix[at : at + RATE], heard[at : at + RATE]) for at in range(3 * RATE, 8 * RATE, RATE)])
     assumed = json.loads((folder / "take.cues.jsonl").read_text().partition("\n")[0])["round_trip"]
     command = [sys.executable, "-m", "ttaudio", "soundcheck", *words, "--seconds", "2", "--venue", "room.toml"]
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
