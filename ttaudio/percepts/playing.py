@@ -14,6 +14,7 @@ class Playing:
     def __init__(self) -> None:
         self.grid = 0  # counts the times that the clock has jumped to a person's beat
         self._keys: deque[Heard] = deque(maxlen=2 * CHORD_NOTES)
+        self._named: Cycle | None = None
         self.forget()
 
     @property
@@ -44,4 +45,4 @@ class Playing:
     def forget(self) -> None:
         self.follower, self.chords = BeatFollower(), ChordFinder()
         self.kept: Pulse | None = None  # people's pulse, while the clock keeps it
-        self._named: Cycle | None = None
+        self._named = None
