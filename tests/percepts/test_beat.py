@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks._grooves import drummer, pianist
-from tests.keys import hear, melody
+from tests.keys import hear, melody, on
 from tests.rehearsal import tapped
 from ttaudio.hearing.heard import Heard, Source
 from ttaudio.percepts.beat import CONFIDENT, BeatFollower
@@ -110,3 +110,9 @@ def test_the_bar_line_is_found_and_a_waltz_is_in_three(tempo, bar):
 def test_a_tapped_cycle_has_four_steps_to_the_beat():
     (pulse,) = foreseen(claps(tapped("x..x..x.", 0.18, range(6))), [11])
     assert pulse.period == pytest.approx(0.72, rel=0.002)
+
+
+def test_a_ride_cymbal_alone_swings_in_triplets():
+    times = tapped("x..x.x", 1 / 6, range(12))
+    (pulse,) = foreseen(hear([on(time, 51, channel=10) for time in times]), [13])
+    assert (pulse.period, len(pulse.feel)) == (pytest.approx(0.5, rel=0.01), 3)

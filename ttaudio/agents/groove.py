@@ -35,16 +35,16 @@ class Strokes:
     def __init__(self, time: float, moment: Moment) -> None:
         self._times: deque[tuple[float, int]] = deque()
         self._steps: dict[int, Stroke] = {}
-        self._began, self._first = time, round(moment.position(time))
+        self._began, self._first = time, moment.nearest(time)[0]
 
-    def add(self, time: float, stroke: Stroke, position: float) -> None:
-        index = round(position)
+    def add(self, time: float, stroke: Stroke, moment: Moment) -> None:
+        index, late = moment.nearest(time)
         if known := self._steps.get(index):
             if stroke.strength > known.strength:
                 self._steps[index] = stroke._replace(late=known.late)
             return
         self._times.append((time, index))
-        self._steps[index] = stroke._replace(late=position - index)
+        self._steps[index] = stroke._replace(late=late)
         if len(self._times) > KEPT:
             del self._steps[self._times.popleft()[1]]
 
@@ -52,9 +52,9 @@ class Strokes:
         """The grid has moved, so each stroke is on another step. Only the last `seconds` can be placed again."""
         self._began = max(self._began, moment.time - seconds)
         strokes = [(time, self._steps[index]) for time, index in self._times if time > self._began - moment.step / 2]
-        self._times, self._steps, self._first = deque(), {}, round(moment.position(self._began))
+        self._times, self._steps, self._first = deque(), {}, moment.nearest(self._began)[0]
         for time, stroke in strokes:
-            self.add(time, stroke, moment.position(time))
+            self.add(time, stroke, moment)
 
     def share(self, index: int, lag: int, rounds: int) -> float | None:
         """How often there was a stroke a whole number of `lag`s before this step. None before the first round ends."""

@@ -1,7 +1,7 @@
 """What every agent of a choir can perceive about a step, and what one of them may make of it."""
 
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -41,22 +41,31 @@ class Moment:
     @property
     def felt(self) -> float | None:
         """The step's time in the feel of the person whose beat is kept. None if their triplets have no such step."""
-        kept, steps, part = self.playing.kept, self.settings.steps, round(self.beat % 1, 4)
-        if kept is None or steps not in (2, 4):
-            return self.time
-        if len(kept.feel) == 3:
-            if part == 0.5 and steps == 4:
-                return None
-            return self.time + (kept.feel[min(ceil(3 * part - 0.25), 2)] - part) * steps * self.step
-        return self.time + (kept.feel[int(4 * part) % 4] - part) * steps * self.step
+        late = self._late(self.index)
+        return None if late is None else self.time + late * self.step
 
     def matching(self, strength: float) -> float:
         """The choir's strength beside a person who plays with this. A choir of the usual strength is their equal."""
         return strength * self.settings.strength / USUAL_STRENGTH
 
-    def position(self, time: float) -> float:
-        """Where a recent time falls on the grid, counted like `index`."""
-        return self.index + (time - self.time) / self.step
+    def nearest(self, time: float) -> tuple[int, float]:
+        """The `index` of the step nearest to a recent time, and how late for it that is, as a share of a step."""
+        position = self.index + (time - self.time) / self.step
+        if kept := self.playing.kept:  # `self.time` may already have been moved off the grid, to their feel
+            beats = (self.time - kept.time) / kept.period - self.index / self.settings.steps
+            position += (beats - round(beats)) * self.settings.steps
+        steps = range(floor(position) - 1, floor(position) + 3)
+        misses = {index: position - index - late for index in steps if (late := self._late(index)) is not None}
+        return min(misses.items(), key=lambda miss: abs(miss[1]))
+
+    def _late(self, index: int) -> float | None:
+        kept, steps = self.playing.kept, self.settings.steps
+        if kept is None or steps not in (2, 4):
+            return 0.0
+        place = index % steps / steps
+        if len(kept.feel) == 4:
+            return (kept.feel[int(4 * place)] - place) * steps
+        return None if steps == 4 and place == 0.5 else (kept.feel[ceil(3 * place - 0.25)] - place) * steps
 
 
 class Outlook(NamedTuple):

@@ -64,13 +64,12 @@ class StrokeForecast(Forecast):
             self._sung.append(moment.index)
             self._catch_up(moment)
             if self._strokes and self._overhearing:
-                self._strokes.add(heard.time, Stroke(heard.pitch, heard.strength), moment.index)
+                self._strokes.add(moment.time, Stroke(heard.pitch, heard.strength), moment)
 
     def timing(self, moment: Moment) -> float:
-        if moment.time > self._until and self._groove and moment.leads:
-            stroke = self._groove.strokes.get(moment.index % self._groove.steps)
-            return moment.time + (stroke.late * moment.step if stroke else 0.0)
-        return moment.felt or moment.time
+        groove = self._groove if moment.time > self._until and moment.leads else None
+        stroke = groove.strokes.get(moment.index % groove.steps) if groove else None
+        return (moment.felt or moment.time) + (stroke.late * moment.step if stroke else 0.0)
 
     def outlook(self, moment: Moment) -> Outlook:
         self._catch_up(moment)
@@ -115,7 +114,7 @@ class StrokeForecast(Forecast):
             self._tapped, self._tapped_at = cycle, time
         elif time > self._tapped_at + SLIP_SECONDS:
             self._tapped = None
-        self._last, self._left, self._settled = round(moment.position(time)), time, False
+        self._last, self._left, self._settled = moment.nearest(time)[0], time, False
 
     def _hear_stroke(self, call: Call | Heard, moment: Moment) -> None:
         self._peak = max(call.strength, self._peak * PEAK_DECAY)
@@ -130,7 +129,7 @@ class StrokeForecast(Forecast):
         cycle = moment.playing.follower.cycle
         matters |= cycle is not None and (call.pitch is not None or not cycle.is_even)
         if matters and self._strokes and moment.learning:
-            self._strokes.add(call.time, Stroke(call.pitch, call.strength, height), moment.position(call.time))
+            self._strokes.add(call.time, Stroke(call.pitch, call.strength, height), moment)
 
     def _catch_up(self, moment: Moment) -> None:
         stopped = not self._settled and moment.time > self._until
@@ -139,7 +138,7 @@ class StrokeForecast(Forecast):
         self._grid = moment.playing.grid
         if self._strokes and moved and moment.learning and not self._settled:
             self._strokes.refold(moment, max(REFOLDED, (ROUNDS + 1) * self._tapped.period if self._tapped else 0))
-            self._last = round(moment.position(self._left))
+            self._last = moment.nearest(self._left)[0]
         if self._strokes and stopped:
             self._settled = True
             if groove := self._strokes.groove(self._round(moment), self._last, moment.step):

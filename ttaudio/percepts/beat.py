@@ -104,10 +104,9 @@ class BeatFollower:
         """None before the first few calls. Through a rest the pulse goes on."""
         if self._calls < FIRST_CALLS:
             return None
-        if (tapped := self._tapping.line) and self.cycle:
-            count = _next_beat(tapped, now)
-            bar = self.cycle.bar
-            return Pulse(tapped.time + count * tapped.period, tapped.period, 1.0, count % bar, bar)
+        if tapped := self._tapping.line:
+            count, bar, feel = _next_beat(tapped, now), self._tapping.bar, self._tapping.feel
+            return Pulse(tapped.time + count * tapped.period, tapped.period, 1.0, count % bar, bar, feel)
         line = self._line
         if self._coasting and now > self._time + COASTING * line.period:
             line = self._coasting

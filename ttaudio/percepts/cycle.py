@@ -42,11 +42,6 @@ class Cycle:
         places = sorted(self.strokes)
         return len(set(np.diff([*places, places[0] + self.steps]))) == 1
 
-    @property
-    def bar(self) -> int:
-        """Beats of four steps, in a bar that comes round with the cycle if one of three or four can."""
-        return 3 if self.steps % 3 == 0 else 4
-
     def is_like(self, other: "Cycle") -> bool:
         """The same strokes, wherever each is taken to begin."""
         return self.steps == other.steps and self.pattern in 2 * other.pattern

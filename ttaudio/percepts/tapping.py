@@ -6,7 +6,7 @@ from math import inf
 
 from ttaudio.hearing.heard import Heard
 from ttaudio.percepts.cycle import LONGEST_REST, Cycle, CycleFinder
-from ttaudio.percepts.stride import STRAIGHT, Line
+from ttaudio.percepts.stride import STRAIGHT, TRIPLE, Line
 
 # Seconds that a new cycle must have lasted: a fill or a slip is no new cycle, least of all while the old one fits.
 EVIDENCE, EVIDENCE_AGAINST_A_FIT = 2.5, 6.0
@@ -20,6 +20,8 @@ class Tapping:
     def __init__(self) -> None:
         self.cycle: Cycle | None = None
         self.line: Line | None = None  # None for even strokes, whose beat may speed up and slow down
+        self.feel: tuple[float, ...] = STRAIGHT
+        self.bar = 4  # beats
         self._finder = CycleFinder()
         self._expected: deque[bool] = deque(maxlen=10)
         self._chords: deque[bool] = deque(maxlen=32)
@@ -51,11 +53,18 @@ class Tapping:
             self.cycle = self.line = None
 
     def agree(self, heard: Line) -> None:
-        """The beat is four of the cycle's steps. It stays where it was, or else near the one `heard` by the filter."""
+        """The beat is four of the cycle's steps, or three if they divide it and the filter has `heard` triplets.
+
+        It stays where it was, or else near the filter's.
+        """
         cycle = self.cycle
         if cycle is None or cycle.is_even:
             return
-        period = len(STRAIGHT) * cycle.step
+        if self.line is None:
+            triple = cycle.steps % 3 == 0 and abs(heard.period / (3 * cycle.step) - 1) < SAME_TEMPO
+            self.feel = TRIPLE if triple else STRAIGHT
+            self.bar = 3 if cycle.steps % (3 * len(self.feel)) == 0 else 4
+        period = len(self.feel) * cycle.step
         line = self.line or (heard if abs(heard.period / period - 1) < SAME_TEMPO else Line(cycle.start, period))
         count = round((self._time - line.time) / line.period)
         beat = cycle.start + round((line.time + count * line.period - cycle.start) / cycle.step) * cycle.step
