@@ -39,9 +39,8 @@ export class Caption {
 
   update(show) {
     if (!show.state && !show.lost) return;
-    const seen = show.since(LONGEST_SKY).map(({ calls: [call] }) => call);
-    byId("tune").hidden = !seen.some((call) => show.isBorrowed(call));
-    byId("person").hidden = byId("tune").hidden && !seen.some((call) => call.human);
+    byId("tune").hidden = !show.borrowed.some(({ time }) => time > show.now - LONGEST_SKY);
+    byId("person").hidden = byId("tune").hidden && !show.since(LONGEST_SKY).some(({ calls }) => calls[0].human);
     const mood = moodOf(show, this.#mood);
     const due = AT_ONCE.includes(mood) || performance.now() >= this.#changedAt + LEAST_SHOWN_MS;
     if (mood !== this.#mood && due) {
@@ -69,9 +68,8 @@ export function moodOf(show, shown) {
   if (status.stopping || state.ending) return "ending";
   if (state.controls.pause) return "paused";
   if (!status.playing) return "waiting";
-  const calls = [...show.latest.values()];
-  const guests = calls.filter((call) => call.human && show.now < call.end + GREETING);
-  const tunes = calls.filter((call) => show.isBorrowed(call) && show.now < call.time + TUNE_SECONDS);
+  const guests = [...show.latest.values()].filter((call) => call.human && show.now < call.end + GREETING);
+  const tunes = show.borrowed.filter((call) => show.now < call.time + TUNE_SECONDS);
   const answering = tunes.some((tune) => guests.every((guest) => guest.end <= tune.time));
   if (answering) return tunes.some((tune) => show.isMine(tune.origin)) ? "yours" : "tune";
   if (guests.length) return guests.some((guest) => show.isMine(guest.member)) ? "you" : "visitor";

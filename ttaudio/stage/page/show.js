@@ -39,7 +39,7 @@ export class Show {
     const first = this.steps.length;
     for (const event of due) this.#take(event);
     for (const step of this.steps.slice(first)) this.weave.follow(step, Object.keys(this.piece.choirs)[0]);
-    for (const past of [this.steps, this.beats, this.marks]) {
+    for (const past of [this.steps, this.beats, this.marks, this.borrowed]) {
       while (past.length > MOST_STEPS || past[0]?.time < now - KEPT) past.shift();
     }
     for (const [name, call] of this.latest) {
@@ -70,7 +70,7 @@ export class Show {
 
   /** Whether an agent's call is part of a tune that a person made. */
   isBorrowed({ origin }) {
-    return /^human-\d+$/.test(origin) || this.piece.people.includes(origin);
+    return Boolean(origin) && (/^human-\d+$/.test(origin) || this.piece.people.includes(origin));
   }
 
   #clear() {
@@ -78,6 +78,7 @@ export class Show {
     this.waiting = [];
     this.steps = []; // each holds the calls that one choir, or one person, began at one time
     this.beats = [];
+    this.borrowed = []; // the agents' calls that are part of a person's tune
     this.marks = []; // presses and sections, for the timeline
     this.curve = [];
     this.latest = new Map(); // each member's last call
@@ -91,6 +92,7 @@ export class Show {
     if (event.type === "release") return;
     const call = { ...event, end: event.time + (event.duration ?? Infinity) };
     this.latest.set(call.member, call);
+    if (this.isBorrowed(call)) this.borrowed.push(call);
     const step = this.steps.at(-1);
     if (call.clash && step?.time === call.time && step.choir === call.choir) step.calls.push(call);
     else this.steps.push({ time: call.time, choir: call.choir, clash: Boolean(call.clash), calls: [call] });

@@ -11,8 +11,8 @@ const MOST = 16;
 
 export function drawTunes(pen, show, pond, lights) {
   const carriers = new Map(); // for each agent, the first call of its latest run of the tune, and the last
-  for (const call of show.since(2 * CARRIED).flatMap((step) => step.calls)) {
-    if (!show.isBorrowed(call)) continue;
+  for (const call of show.borrowed) {
+    if (call.time < show.now - 2 * CARRIED) continue;
     const run = carriers.get(call.member);
     const goesOn = run && run.last.via === call.via && call.time < run.first.time + CARRIED / 2;
     carriers.set(call.member, { first: goesOn ? run.first : call, last: call });
