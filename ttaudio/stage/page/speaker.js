@@ -5,6 +5,7 @@ const FULL_SCALE = 32768;
 const LEAST_LEAD = 0.12; // seconds of sound in hand
 const MOST_LEAD = 0.6;
 const SLACK = 0.25; // more than this beyond the lead is skipped, so that no delay builds up
+const MEASURING = { first: 1, every: 10 }; // seconds; asking for the latency waits on the browser's audio thread
 const CALM = 60; // seconds without a gap, after which the lead may shrink again
 
 export class Speaker {
@@ -15,6 +16,8 @@ export class Speaker {
   #lead = LEAST_LEAD;
   #offset = null; // the context's time less the stream's
   #placedAt = 0;
+  #latency = 0;
+  #measureAt = 0; // by the page's clock, in seconds
 
   /** Browsers allow sound only after a click or a key. */
   wake() {
@@ -27,6 +30,7 @@ export class Speaker {
       this.#context = new AudioContext({ sampleRate: this.rate });
       this.output = new GainNode(this.#context);
       this.output.connect(this.#context.destination);
+      this.#measureIn(MEASURING.first);
     }
     if (this.#context.state !== "running") this.#context.resume();
     return this.#context;
@@ -35,6 +39,7 @@ export class Speaker {
   /** Safari opens no microphone in a session that is only for playback. Returns the function that goes back to one. */
   record() {
     setSession("play-and-record");
+    this.#measureIn(MEASURING.every); // the browser may now restart its audio thread
     return () => setSession("playback");
   }
 
@@ -63,8 +68,15 @@ export class Speaker {
   /** The stream time that is leaving the loudspeaker now, or null. Older Safaris get `getOutputTimestamp` wrong. */
   heard() {
     if (this.#offset === null || this.#context.state !== "running") return null;
-    const { currentTime, outputLatency = 0 } = this.#context;
-    return currentTime - outputLatency - this.#offset;
+    if (performance.now() / 1000 > this.#measureAt) {
+      this.#latency = this.#context.outputLatency ?? 0;
+      this.#measureIn(MEASURING.every);
+    }
+    return this.#context.currentTime - this.#latency - this.#offset;
+  }
+
+  #measureIn(seconds) {
+    this.#measureAt = Math.max(this.#measureAt, performance.now() / 1000 + seconds);
   }
 
   #place(time, rate) {
