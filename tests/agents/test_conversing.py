@@ -90,6 +90,25 @@ def test_the_ground_joins_someone_who_plays_on_and_the_answers_return_with_room(
     assert len(piece.calls(82, 86, "answer")) >= 3
 
 
+def test_a_change_of_manner_in_mid_phrase_leaves_no_reply_owed_for_ever():
+    piece = Rehearsal("duet").play(2.1, [(2, 2.5, 60)]).control("manner", "accompany", "answer")
+    piece.play(20, [(2, 2.5, 60)]).control("manner", "converse", "answer")
+    assert piece.play(30).calls(20, choir="answer")
+
+
+def test_a_choir_that_has_just_been_told_to_converse_can_answer_before_the_next_beat():
+    piece = (
+        Rehearsal("gallery").play(5.05).control("manner", "converse", "birds").control("manner", "converse", "glass")
+    )
+    assert piece.play(8, [(5.06, 5.16, 60)]).of("reply")
+
+
+def test_a_phrase_played_in_a_pause_is_not_answered_minutes_later():
+    piece = Rehearsal("duet").control("pause").play(100, [(2, 2.5, 60)]).control("pause", 0).play(105)
+    assert piece.calls(100)
+    assert not piece.of("reply")
+
+
 def test_a_choir_has_a_manner_of_its_own():
     piece = Rehearsal("duet", "choirs.ground.manner=accompany").play(12, [(2 + i, 2.9 + i, 60) for i in range(10)])
     assert piece.calls(4, 12, "ground")

@@ -71,6 +71,12 @@ def test_a_tune_outlives_a_restart_until_it_is_forgotten():
     assert not stored(elsewhere.control("forget_tunes"))["pieces"]["preset"].get("tunes")
 
 
+@pytest.mark.parametrize("when", np.arange(7, 14, 0.7))
+def test_a_tune_is_forgotten_even_while_it_is_being_sung(when):
+    piece = Rehearsal(PIECE).play(8.2, HUMMED).play(1.3 + when).control("forget_tunes").play(25)
+    assert "tunes" not in stored(piece)["pieces"]["preset"]
+
+
 def test_speech_teaches_nothing_and_nor_does_anything_while_learning_is_frozen():
     spoken = [
         Heard("note", start, end, Source("audio"), key, 0.5, "human-1", duration=end - start, musical=False)

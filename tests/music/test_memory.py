@@ -47,6 +47,19 @@ def test_a_run_with_fewer_agents_keeps_what_the_others_knew():
     assert all(len(agent.repertoire.tunes) == 3 for agent in again.band.choirs[0].agents)
 
 
+def test_an_agent_that_is_removed_and_added_again_has_what_it_knew():
+    piece = duet(spoken(np.random.default_rng(0), [(7, 60, 3)] * 3)).control("remove")
+    again = recalled(stored(piece), "duet", agents=6).control("add")
+    assert len(again.band.choirs[0].lines["answer-5"].agent.repertoire.tunes) == 3
+
+
+def test_a_run_with_another_learner_keeps_what_this_one_learned():
+    learned = stored(Rehearsal("forest").play(20))
+    kept = stored(recalled(learned, "forest", "learning.learner=paper", "learning.pace=1").play(5))
+    for memory in learned, kept:
+        assert memory["pieces"]["forest"]["agents"]["marmoset-1"]["ensemble"]["roster"]["order"][3:]
+
+
 def test_the_room_that_a_person_leaves_is_remembered():
     played = spoken(np.random.default_rng(0), [(16, 60, 2.2)] * 3)
     notes = [note for phrase in played for note in phrase]

@@ -4,6 +4,7 @@ import pytest
 
 from ttaudio import UserError
 from ttaudio.settings.library import find_preset, load_preset, user_folder
+from ttaudio.settings.preset import Choir
 
 
 def load(tmp_path, text, encoding="utf-8"):
@@ -100,3 +101,22 @@ def test_a_users_preset_has_a_name():
     user_folder("presets").mkdir(parents=True)
     (user_folder("presets") / "mine.toml").write_text("version = 1\nabout = 'own'")
     assert load_preset("mine").about == "own"
+
+
+@pytest.mark.parametrize(
+    ("setting", "advice"),
+    [
+        ("harmony.scale=phrigian", 'Did you mean "phrygian"'),
+        ("sections.0.manner.marmoset=acompany", 'Did you mean "accompany"'),
+        ("sections.99.bars=3", "counted from 0"),
+    ],
+)
+def test_a_near_miss_is_told_what_was_meant(setting, advice):
+    with pytest.raises(UserError, match=advice):
+        load_preset("forest", settings=[setting])
+
+
+def test_a_choir_that_is_given_material_sings_it_unless_told_not_to():
+    assert (
+        Choir(material=("tune.mid",)).imitates > Choir(material=("tune.mid",), imitation=0).imitates == Choir().imitates
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from ttaudio.agents.forecast import Forecast
 from ttaudio.agents.imitation import next_in_figure
-from ttaudio.agents.manners import Manner
+from ttaudio.agents.manners import MANNERS, Manner
 from ttaudio.agents.moment import FIT, OWN, Moment, Wish
 from ttaudio.agents.repertoire import Repertoire
 from ttaudio.events import Call, Note, Release
@@ -28,7 +28,13 @@ class Agent:
 
     def adopt(self, manner: Manner, *others: Manner) -> None:
         """Go by one manner's forecast, and keep the others' up to date."""
-        self._listening = [self._forecast(each.forecast) for each in (manner, *others) if each.forecast]
+        before, self._listening = (
+            self._listening,
+            [self._forecast(one.forecast) for one in (manner, *others) if one.forecast],
+        )
+        for forecast in self._listening:
+            if forecast not in before:
+                forecast.resume()
         self.forecast, self.outlook = self._listening[0] if manner.forecast else None, FIT
 
     def hear(self, heard: Step | Call | Note | Release | Figure, moment: Moment, pace: float) -> None:
@@ -55,7 +61,7 @@ class Agent:
     def wish(self, moment: Moment, heedless: bool) -> Wish:
         """What the forecast leaves open may come from a figure."""
         wish = OWN if self.forecast is None or heedless else self.forecast.wish(moment, self.repertoire)
-        if wish.pitch is None and not wish.in_run and moment.settings.imitation and not self.turns.identification:
+        if wish.pitch is None and not wish.in_run and moment.settings.imitates and not self.turns.identification:
             figure = next_in_figure(moment, self.repertoire, self._rng)
             wish = figure._replace(steps=wish.steps or figure.steps, strength=wish.strength)
         return wish._replace(via=self.repertoire.via(wish.figure)) if wish.figure else wish
@@ -75,6 +81,9 @@ class Agent:
     def recall(self, memory: dict[str, Any]) -> None:
         self.turns.recall(memory)
         self._recalled = dict(memory.get("forecasts", {}))
+        for kind in filter(None, (manner.forecast for manner in MANNERS.values())):
+            if kind.name in self._recalled and kind not in self._forecasts:
+                kind(Random(0)).recall(self._recalled[kind.name])  # damage should show now, and not in mid-piece
         for kind, forecast in self._forecasts.items():
             if kind.name in self._recalled:
                 forecast.recall(self._recalled[kind.name])

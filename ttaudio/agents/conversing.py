@@ -10,7 +10,7 @@ from ttaudio.agents.repertoire import Repertoire
 from ttaudio.agents.replies import next_in_reply
 from ttaudio.agents.rooms import Rooms
 from ttaudio.events import Call, Note, Release
-from ttaudio.percepts.people import Person
+from ttaudio.percepts.people import STAY, Person
 from ttaudio.turns.floor import Floor
 
 # Seconds.
@@ -19,6 +19,7 @@ STUB = 1.2  # a reply that is cut off sooner was a clash, and no turn
 SHORTEST_TURN = 0.5
 CLEARANCE = 0.45  # left between a reply's end and the person's likely return
 WAIT = 4.0  # left to a stranger after a reply or an invitation
+LAPSE = 8.0  # after which a reply that could not be given, as in a pause, is no longer owed
 FIRST_WAIT = 0.3
 AFTER_SPEECH = 0.9
 LONGEST_HOLD = 0.8  # of a call that is being supported
@@ -37,6 +38,9 @@ class PhraseForecast(Forecast):
     def __init__(self, rng: Random) -> None:
         super().__init__(rng)
         self.floor, self.rooms = Floor(), Rooms()
+        self.resume()
+
+    def resume(self) -> None:
         self._person: Person | None = None  # who called last
         self._ended, self._wait, self._phrase = inf, 0.0, 0.0  # their last release, its wait, and its phrase's length
         self._ready = inf  # when that silence will be longer than a breath, and than others take to begin
@@ -63,6 +67,8 @@ class PhraseForecast(Forecast):
         return entry if moment.time - moment.step < entry < moment.time + moment.step / 2 else moment.time
 
     def outlook(self, moment: Moment) -> Outlook:
+        if self._owed and moment.time > self._ready + LAPSE:
+            self._answered = self._ready
         if self._person and self._owed:
             entry = max(self._ready, moment.people.finished)
             ready = moment.time + min(moment.step / 2, EARLIEST * self._wait) >= entry
@@ -78,7 +84,7 @@ class PhraseForecast(Forecast):
         return Wish(steps=round(1 / moment.step) + 1) if self._ends_invitation(self._own_calls + 1) else OWN
 
     def engaged(self, time: float) -> bool:
-        inviting = self._own_calls < INVITATIONS * INVITATION_CALLS
+        inviting = self._own_calls < INVITATIONS * INVITATION_CALLS and time < self._ended + STAY
         return self._person is not None and (inviting or time < self._quiet_until)
 
     def forget(self) -> None:

@@ -35,6 +35,9 @@ class Forecast:
         """It is taken up with a person's music, and the form should wait."""
         return False
 
+    def resume(self) -> None:
+        """Its manner is back, and it has heard nothing meanwhile."""
+
     def forget(self) -> None:
         """Drop what has been learned."""
 

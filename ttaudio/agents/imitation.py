@@ -58,7 +58,7 @@ def folded(pitch: float, low: float, high: float) -> float:
 def _opening(moment: Moment, repertoire: Repertoire, rng: Random) -> Wish:
     person = moment.people.last
     listening = person is not None and person.phrase is not None and moment.time < person.ended + LISTENING
-    figure = repertoire.choose(moment.time) if listening or rng.random() < moment.settings.imitation else None
+    figure = repertoire.choose(moment.time) if listening or rng.random() < moment.settings.imitates else None
     if figure is None:
         return OWN
     keys = moment.scale[:, None] + figure.pitches - figure.pitches[0]

@@ -52,4 +52,13 @@ def ignored_settings(preset: Preset) -> list[str]:
             people.patience != type(people)().patience and not any(manner.reflex for manner in manners)
         ),
     }
+    for name, choir in preset.choirs.items():
+        has_both = choir.samples and choir.patch != type(choir)().patch
+        unused[f"choirs.{name}.patch is not heard, because the choir has samples. Keep one of them."] = has_both
+        if preset.learning.identification != "given":
+            sentence = f'The choir {name} sings no figures unless learning.identification is "given".'
+            unused[sentence] = choir.material or choir.imitation
+        elif not MANNERS[manner_of(preset, name)].answers:
+            sentence = f"choirs.{name}.material is never sung while its imitation is 0. Leave that out, or raise it."
+            unused[sentence] = choir.material and not choir.imitates
     return [sentence for sentence, is_so in unused.items() if is_so]

@@ -109,6 +109,7 @@ class Repertoire:
         """A person's phrase, as far as it has come, or a figure that agents have sung."""
         known = self._find(figure)
         if known is None:
+            self._expire(figure.born)
             self.keep(figure, FIRST_FONDNESS[figure.kind], figure.via)
         elif figure.via == figure.origin and figure.kind == "person":
             known.figure = known.first = figure
@@ -141,10 +142,7 @@ class Repertoire:
 
     def choose(self, now: float) -> Figure | None:
         """A figure to begin. The less that any appeals, the likelier it is to be none."""
-        for shelf in self._recent, self._lasting:
-            for key in [key for key, each in shelf.items() if now - each.figure.born > _life(each.figure)]:
-                del shelf[key]
-                self._index = None
+        self._expire(now)
         kept = self.kept
         appeals = [each.appeal(now) for each in kept]
         return self._rng.choices([*(each.figure for each in kept), None], [*appeals, FIRST_FONDNESS["agent"]])[0]
@@ -152,6 +150,12 @@ class Repertoire:
     def forget_tunes(self) -> None:
         """All that it has heard, since agents' own figures may be made of people's."""
         self._recent, self._lasting, self._agents_own, self._index = {}, {}, {}, None
+
+    def _expire(self, now: float) -> None:
+        for shelf in self._recent, self._lasting:
+            for key in [key for key, each in shelf.items() if expired(each.figure, now)]:
+                del shelf[key]
+                self._index = None
 
     def _renew(self) -> None:
         """The last phrase is now whole. If it is a tune that the agent had, it takes that one's place."""
@@ -166,8 +170,8 @@ class Repertoire:
         return self._recent.get(key) or self._agents_own.get(key) or self._lasting.get(key) or self._given.get(key)
 
 
-def _life(figure: Figure) -> float:
-    return HALF_LIVES_KEPT * HALF_LIVES[figure.kind]
+def expired(figure: Figure, now: float) -> bool:
+    return now - figure.born > HALF_LIVES_KEPT * HALF_LIVES[figure.kind]
 
 
 def _staying_power(figure: Figure) -> float:

@@ -126,9 +126,17 @@ class Band:
         self.playing.forget()
         self.partners.keep_only(self.partners.asleep.__contains__)
         self.memory.forget()
+        self.drop_phrases()
         for choir in self.choirs:
             for line in choir.lines.values():
                 line.agent.forget()
+
+    def drop_phrases(self) -> None:
+        """What is being sung, or has just been, would otherwise be learned again."""
+        for choir in self.choirs:
+            choir.moment.melody.interrupt()
+        for person in self.people.known.values():
+            person.notes, person.phrase = [], None
 
     def _choir(self, name: str, seed: int, learner: MakeLearner | None, takes: Sequence[Sequence[Note]]) -> Choir:
         preset, settings = self.preset, self.preset.choirs[name]
@@ -175,6 +183,10 @@ class Band:
         moment, clock = choir.moment, self.clock
         moment.time, moment.index, moment.step = choir.time, choir.index, clock.period / choir.settings.steps
         moment.beat, moment.bar = (choir.beat - clock.beat + clock.place) % clock.bar, clock.bar
+        if choir.manner.forecast:
+            moment.answering = tuple(other.name for other in self.choirs if other.manner.answers)
+            moment.leads = choir is next(first for first in self.choirs if first.manner is choir.manner)
+            moment.written = self.preset.people.cycle
         moment.free = self.timekeeper.free(choir.time)
         moment.density = self.voicing.density * self.conductor.form.density(choir.time)
         return moment
@@ -190,10 +202,6 @@ class Band:
         self.events += (Leave(now, now, person, True) for person in self.people.departures(now))
         forecasts = (agent.forecast for choir in self.choirs if choir.manner.forecast for agent in choir.agents)
         self.conductor.beat(now, engaged=any(forecast.engaged(now) for forecast in forecasts if forecast))
-        answering = tuple(choir.name for choir in self.choirs if choir.manner.answers)
-        for choir in self.choirs:
-            choir.moment.answering, choir.moment.written = answering, self.preset.people.cycle
-            choir.moment.leads = choir is next(first for first in self.choirs if first.manner is choir.manner)
         self._next = now
         self.reschedule(None if clock.beat == expected else now)
         self._next = now

@@ -79,7 +79,7 @@ class Choir:
 
     @property
     def sings_figures(self) -> bool:
-        return not self.by_pitch and (self.settings.imitation > 0 or self.manner.answers)
+        return not self.by_pitch and (self.settings.imitates > 0 or self.manner.answers)
 
     def set_manner(self, name: str) -> None:
         self.manner_name = name

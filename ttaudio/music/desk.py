@@ -140,6 +140,7 @@ class Desk:
             return refusal
         choir, taken = self._band.choirs[0], {singer.number for singer in self._band.singers}
         singer = choir.add(min(set(range(MAX_AGENTS)) - taken))
+        self._band.memory.recall_agents(line.agent for line in singer.lines)
         waits = self._conductor.share(choir) < 1
         return f"{singer.name} is added, but not all of {choir.name} sing at present." if waits else None
 
@@ -149,6 +150,7 @@ class Desk:
             return refusal
         choir = next(choir for choir in self._band.choirs if len(choir.singers) > 1)
         present, singer = choir.singers[-1].present, choir.remove()
+        self._band.memory.put_away(line.agent for line in singer.lines)
         if not present:
             return f"{singer.name} is removed. It was not singing at present."
         self._band.events.append(Leave(now, now, singer.name, False))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from ttaudio.agents.agent import Agent
+from ttaudio.agents.repertoire import expired
 from ttaudio.percepts.figure import LONGEST_FIGURE, Figure, Sung
 
 if TYPE_CHECKING:
@@ -50,19 +51,18 @@ class Memory:
             yield ("partners", name), rapport.memory()
         for name, learned in self._any_piece.items():
             yield ("any piece", name), learned
-        for other, tables in self._pieces.items():
-            for table, entries in tables.items():
+        for other, tables in list(self._pieces.items()):
+            for table, entries in list(tables.items()):
                 for name, learned in entries.items():
                     yield ("pieces", other, table, name), learned
-        stored: dict[Figure, str] = {}
-        for agent in self._agents():
-            tunes = []
-            for each in agent.repertoire.tunes:
-                if each.figure not in stored:
-                    stored[each.figure] = _label(each.figure)
-                    yield ("pieces", piece, "tunes", stored[each.figure]), _stored(each.figure, band.now)
-                tunes.append([stored[each.figure], round(each.fondness, 3), each.via])
-            yield ("pieces", piece, "agents", agent.name), agent.memory() | {"tunes": tunes}
+        for path, value in self._parts_of(self._agents()):
+            yield ("pieces", piece, *path), value
+
+    def put_away(self, agents: Iterable[Agent]) -> None:
+        """These are leaving the piece. What they know is kept, should they be added again."""
+        own = self._pieces.setdefault(self._band.preset.name, {"agents": {}, "tunes": {}})
+        for (table, name), value in self._parts_of(agents):
+            own[table] = own[table] | {name: value}  # a copy, since a save may be going through the old one
 
     def recall(self, memory: dict[str, Any]) -> None:
         band = self._band
@@ -93,6 +93,7 @@ class Memory:
         """In every piece, since whoever asks means all that people have sung here."""
         for agent in self._agents():
             agent.repertoire.forget_tunes()
+        self._band.drop_phrases()
         self._pieces = {
             piece: {
                 "agents": {name: learned | {"tunes": []} for name, learned in tables["agents"].items()},
@@ -104,6 +105,17 @@ class Memory:
     def forget(self) -> None:
         """What this piece's agents knew before, those that are not in this run too."""
         self._pieces.pop(self._band.preset.name, None)
+
+    def _parts_of(self, agents: Iterable[Agent]) -> Iterator[Part]:
+        stored: dict[Figure, str] = {}
+        for agent in agents:
+            tunes = []
+            for each in (each for each in agent.repertoire.tunes if not expired(each.figure, self._band.now)):
+                if each.figure not in stored:
+                    stored[each.figure] = _label(each.figure)
+                    yield ("tunes", stored[each.figure]), _stored(each.figure, self._band.now)
+                tunes.append([stored[each.figure], round(each.fondness, 3), each.via])
+            yield ("agents", agent.name), agent.memory() | {"tunes": tunes}
 
     def _agents(self) -> list[Agent]:
         return [line.agent for choir in self._band.choirs for line in choir.lines.values()]

@@ -98,7 +98,7 @@ class Paper(Table):
 
 class Learning(Table):
     learner: Literal["ensemble", "paper"] = "ensemble"
-    """The adaptive layer."""
+    """How the agents learn their turns."""
     pace: float = Field(1, gt=0, le=1)
     """How fast turns are learned. Lower it to hear order emerge slowly."""
     rehearsed: bool = False
@@ -209,12 +209,16 @@ class Choir(Table):
     """Sing always, only while people are present, or only while nobody is."""
     manner: MannerName | None = Field(None, examples=["accompany"])
     """The choir's way with people. Without it, `people.manner`."""
-    imitation: Share = 0
-    """Chance that an agent takes up a figure from its repertoire, when it would otherwise sing its own note."""
+    imitation: Share | None = Field(None, examples=[0.3])
+    """Chance that an agent begins a figure in place of its own note. Without it, 0.5 with `material`, or else 0."""
     stray: Share = 0.15
     """How far the agents vary the figures that they sing. At 0 they keep to what they have heard."""
     material: tuple[FileName, ...] = Field((), max_length=32, examples=[("tune.mid",)])
     """MIDI files or recordings, in or below the preset's folder, that the agents learn from before they play."""
+
+    @property
+    def imitates(self) -> float:
+        return (0.5 if self.material else 0.0) if self.imitation is None else self.imitation
 
 
 class Controls(Table):

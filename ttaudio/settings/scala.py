@@ -31,8 +31,8 @@ def read_scala(path: Path) -> Scale:
         tones = tuning_library.parse_scl_data(text).tones
     except tuning_library.TuningError as error:
         raise UserError(
-            f"{path} is not a Scala file: {str(error).strip().rstrip('.')!r:.120}. "
-            "It needs a line of description, the number of notes, and a line for each note."
+            f"{path} is not a Scala file, or is cut short. "
+            "It needs a line of description, the number of notes, and that many lines with a note on each."
         ) from error
     for tone in tones:
         pointless = tone.ratio_n > LARGEST_WHOLE and not re.match(r"[\s\d+-]*[./]", tone.string_rep)

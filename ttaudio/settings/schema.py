@@ -1,6 +1,7 @@
 """What presets and venues share: strict tables, and errors that name the file, the key and a value that works."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -51,7 +52,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise UserError(
             f'{path} is not valid TOML: {error}. Write lines like name = 1.5 or name = "text", '
-            "with straight quotes and ordinary spaces."
+            "with straight quotes, ordinary spaces, and true or false in small letters. "
+            "A table that repeats has double brackets: [[sections]]."
         ) from error
 
 
@@ -70,7 +72,9 @@ def override(data: dict[str, Any], settings: Iterable[Setting]) -> None:
                     raise UserError(f"--set {dotted}: there is no table {key!r}. Use: {', '.join(table)}.")
                 table = table[int(key) if isinstance(table, list) else key]
             table[int(last) if isinstance(table, list) else last] = value
-        except (ValueError, IndexError, TypeError, AttributeError) as error:
+        except IndexError as error:
+            raise UserError(f"--set {dotted} names no setting: that list has {len(table)}, counted from 0.") from error
+        except (ValueError, TypeError, AttributeError) as error:
             raise UserError(f"--set {setting} names no setting. Write it like --set clock.tempo=90.") from error
 
 
@@ -148,5 +152,8 @@ def _explain(schema: type[Table], error: ErrorDetails) -> str:
         cause = f"{key}: {cause}" if key else cause
     else:
         cause = f"{key} is {error['input']!r:.60}, but {cause[0].lower()}{cause[1:]}"
+    choices = re.findall(r"\w+", error["msg"].partition("one of")[2]) or re.findall(r"'(\w+)'", error["msg"])
+    if isinstance(error["input"], str) and (close := difflib.get_close_matches(error["input"], choices, 1, 0.75)):
+        return f'{cause}. Did you mean "{close[0]}"?'
     works = example(field) if field and not inner else None
     return f"{cause}. Try {name} = {works}." if works else f"{cause}."

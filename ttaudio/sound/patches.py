@@ -28,7 +28,9 @@ def patch_names(folders: Iterable[Path] = ()) -> dict[str, str]:
 def find_patch(name: str, folders: Iterable[Path] = ()) -> Path:
     paths = patch_paths(folders)
     if name not in paths:
-        raise UserError(f"There is no patch called {name!r}. Use one of: {', '.join(paths)}.")
+        raise UserError(
+            f"There is no patch called {name!r}. Use one of: {', '.join(paths)}; or `samples` for recordings."
+        )
     return paths[name]
 
 

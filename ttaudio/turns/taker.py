@@ -2,7 +2,7 @@
 
 from math import dist
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from ttaudio.settings.preset import Learning
 from ttaudio.turns.claims import Claims
@@ -12,6 +12,7 @@ from ttaudio.turns.learner import Learner, MakeLearner, Outcome, chance
 from ttaudio.turns.paper import PaperLearner
 
 SURE = 0.9  # below this fitness, a silence says nothing about whose turn it was
+PARTS = *get_args(Learning.model_fields["learner"].annotation), "identification"  # of a memory
 SILENCE, CLASH, MY_CLASH = Outcome(False, 0), Outcome(False, 2), Outcome(True, 2)
 
 
@@ -64,6 +65,7 @@ class TurnTaker:
         self.called = self._passed = self._attending = False
         self._claimable: int | None = None
         self._inhibition = 2 * settings.paper.inhibition if settings.learns_when_held else None
+        self._others: dict[str, Any] = {}  # what was learned under other settings, kept for their return
         self._unsure = bool(self.identification or settings.miss)  # of who called
 
     @property
@@ -121,13 +123,14 @@ class TurnTaker:
 
     def forget(self) -> None:
         self.forget_turns()
-        self.identification = self.identification and Identification()
+        self.identification, self._others = self.identification and Identification(), {}
 
     def memory(self) -> dict[str, Any]:
-        memory = {self._settings.learner: self.learner.memory()}
+        memory = self._others | {self._settings.learner: self.learner.memory()}
         return memory | ({"identification": self.identification.memory()} if self.identification else {})
 
     def recall(self, memory: dict[str, Any]) -> None:
+        self._others = {part: memory[part] for part in PARTS if part in memory}
         if self._settings.learner in memory:
             self.learner.recall(memory[self._settings.learner])
         if self.identification and "identification" in memory:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -8,7 +8,7 @@ from ttaudio.cli import options
 
 def simulate(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The trace, as CSV.")],
-    learner: Annotated[Literal["ensemble", "paper"], typer.Option(help="The adaptive layer.")] = "ensemble",
+    learner: Annotated[str, typer.Option(metavar="NAME", help="The turn learner: ensemble or paper.")] = "ensemble",
     agents: Annotated[int, typer.Option(metavar="N", help="How many agents.")] = 2,
     steps: Annotated[int, typer.Option(min=1, metavar="T", help="How many steps.")] = 10_000,
     miss: Annotated[float, typer.Option(metavar="P", help="Chance of failing to identify a solo.")] = 0,
