@@ -153,7 +153,7 @@ def run(options: Namespace) -> Iterator[str]:
     usual, lengths = (10, (10, 60)) if options.quick else (120, (60, 600, 3600))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        command_line(folder, 300, "--agents", 2, "--midi-file", "take.mid")  # to compile all that is used
+        command_line(folder, 400, "--agents", 2, "--midi-file", "take.mid")  # to compile all that is used
         cost(folder, sys.executable, "-c", FROM_PYTHON, 1)
         for seconds in (30,) if options.quick else (10, 300, 1800):
             yield from against_peers(folder, seconds)

@@ -23,6 +23,7 @@ class Hiss(Patch):
 @pytest.fixture(autouse=True)
 def short_stretches(monkeypatch):
     monkeypatch.setattr(stretches, "BLOCKS", 2)
+    monkeypatch.setattr(stretches, "FEWEST", 5)
 
 
 def test_stretches_join_into_what_one_synthesizer_would_play(monkeypatch, tmp_path):
@@ -30,7 +31,6 @@ def test_stretches_join_into_what_one_synthesizer_would_play(monkeypatch, tmp_pa
     soundfile.write(tmp_path / "hum.wav", np.full(30 * RATE, 0.01), RATE)
     inputs = [tmp_path / "hum.wav", [(2 * i * 18_432 / RATE + 0.1, 0.3, 60 + i) for i in range(1, 6)]]
     options = {"inputs": inputs, "rate": RATE, "stems": True, "mix_input": True, "workers": 1}
-    assert stretches.FEWEST * 2 * 18_432 < 34 * RATE
     apart = ttaudio.render(PIECE, **options)
     monkeypatch.setattr(stretches, "FEWEST", 1000)
     whole = ttaudio.render(PIECE, **options)

@@ -22,7 +22,7 @@ from ttaudio.sound.agenda import Order
 from ttaudio.sound.studio import Studio
 
 BLOCKS = 128  # in a stretch: 49 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
-FEWEST = 5  # stretches. For fewer, starting workers takes longer than they save
+FEWEST = 8  # stretches. For fewer, starting workers costs about as much as they save
 WIDEST = 20  # channels in all buses. A wider stretch would take too much memory
 MOST_CHANNELS = 40  # in all the stretches that are made at once
 SILENT = 2**-23  # the least that a 24-bit file holds
