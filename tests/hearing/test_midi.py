@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -133,3 +134,20 @@ def test_every_key_is_damped_once_and_every_call_has_its_note(messages):
     assert sorted(each.key for each in struck) == sorted(each.key for each in only("damp", heard))
     assert len(only("call", heard)) == len(only("note", heard))
     assert all(each.time + each.duration <= each.known_at + 1e-9 for each in heard)
+
+
+def test_a_short_key_with_a_pad_is_the_keys_note():
+    (note,) = only("note", hear([on(1, 60), on(1.02, 38, channel=10), off(1.03, 60)]))
+    assert (note.pitch, note.duration) == (60, pytest.approx(0.03))
+
+
+@pytest.mark.parametrize("gap", [0.003, 0.02, 0.15])
+def test_any_mixture_of_messages_is_heard_in_order_and_ends(gap):
+    rng, count = np.random.default_rng(0), 4000
+    statuses = rng.choice([0x90, 0x90, 0x80, 0x80, 0xB0, 0xE0, 0xD0], count) + rng.choice([0, 0, 1, 9], count)
+    numbers, values = rng.choice([2, 6, 11, 60, 64, 100, 101, 121, 123], count), rng.choice([0, 6, 64, 127], count)
+    rows = zip(rng.exponential(gap, count).cumsum().tolist(), statuses, numbers, values, strict=True)
+    heard = hear([Message(time, bytes(data[:2] if data[0] >> 4 == 0xD else data)) for time, *data in rows], 1e4)
+    assert len(only("call", heard)) == len(only("note", heard)) > 50
+    assert all(each.time <= each.known_at and each.duration >= 0 and 0 <= each.strength <= 1 for each in heard)
+    assert quick(heard)[-1].kind == "release"

@@ -59,7 +59,9 @@ def test_a_bass_and_a_whistle_have_their_notes():
     assert keys(notes(scene(2.6, [(0.4, note(28, 0.7, "plucked")), (1.5, whistle(108, 0.5))]))) == [28, 108]
 
 
-@pytest.mark.parametrize("sound", [note(19, 1.5, "bowed"), whistle(111, 1.5), sum(note(key, 1.5, "bowed") for key in (60, 61, 66))])
+@pytest.mark.parametrize(
+    "sound", [note(19, 1.5, "bowed"), whistle(111, 1.5), sum(note(key, 1.5, "bowed") for key in (60, 61, 66))]
+)
 def test_any_held_tone_holds_the_agents_back_until_it_ends(sound):
     (release,) = of("release", hear(with_hiss(scene(2.6, [(0.4, sound)]))))
     assert release.time == pytest.approx(1.9, abs=0.25)

@@ -153,9 +153,10 @@ class Hands:
         chord, self._chord = self._chord, []
         if not chord:
             return
-        lifted = max(key.lifted for key in chord)
+        pitched = [key for key in chord if key.start.pitch is not None]
+        lifted = max(key.lifted for key in pitched or chord)
         end = min(until, lifted)
-        if pitched := [key for key in chord if key.start.pitch is not None]:
+        if pitched:
             lasting = [key for key in pitched if key.lifted - key.start.time >= PASSING or key.lifted == lifted]
             pitches = {key.settled(min(end, key.lifted)): key for key in lasting}
             top = pitches[max(pitches)]
