@@ -116,3 +116,15 @@ def test_a_render_without_sound_needs_no_synthesizer(tmp_path):
     words = "render", "--duration", "5", "--midi-file", tmp_path / "a.mid"
     subprocess.run([sys.executable, "-c", script, *words], check=True)
     assert (tmp_path / "a.mid").read_bytes().startswith(b"MThd")
+
+
+def test_a_dict_may_hold_paths_and_nothing_is_saved_among_its_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := Path("tunes")).mkdir()
+    ttaudio.render(duration=9, sound=False).save(folder / "first.mid")
+    choir = {"material": [folder], "pitches": np.array([60, 72])}
+    take = ttaudio.render({"choirs": {"taught": choir}}, duration=1, sound=False)
+    with pytest.raises(ttaudio.UserError, match="would change the piece"):
+        take.save(folder / "second.mid")
+    with pytest.raises(ttaudio.UserError, match="no patch called"):
+        ttaudio.render({"choirs": {"taught": {"patch": "kazoo"}}}, sound=False)

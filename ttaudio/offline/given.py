@@ -1,4 +1,4 @@
-"""A person's take as Python gives it. Arrays and note lists become files, and are then heard as any other file is."""
+"""What Python gives to `render`. Arrays and note lists become files, and are then heard as any other file is."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
@@ -46,6 +46,17 @@ def as_files(inputs: Any, rate: int, folder: Path) -> list[Path]:
             raise UserError(f"{origin} is {one!r:.60}. Give {FORMS}.")
         paths.append(path)
     return paths
+
+
+def plain(value: Any) -> Any:
+    """A preset's tables or settings, with paths and numpy's values as TOML would give them."""
+    if isinstance(value, Mapping):
+        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return value.as_posix() if isinstance(value, Path) else value
 
 
 def _is_sound(one: Any) -> bool:

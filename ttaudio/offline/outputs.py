@@ -33,7 +33,7 @@ class Label:
     choirs: list[str]
     stems: list[str]
     midi: Midi
-    read: list[Path]  # the files that it was made from, which must survive
+    read: list[Path]  # the files and folders that it was made from, which must survive
 
     @classmethod
     def of(cls, rendition: Rendition, read: list[Path]) -> Self:
@@ -61,6 +61,9 @@ class Outputs:
     def refuse(self, label: Label) -> None:
         """Whatever must not or cannot be written, before any work is done."""
         refuse_outputs(self.paths(label), label.read)
+        for path in self.paths(label):
+            if folder := next((folder for folder in path.resolve().parents if folder in label.read), None):
+                raise UserError(f"{path} would change the piece, which reads all of {folder}. Choose another folder.")
         if self.sound:
             container(self.sound, label.frames, label.channels)
         refuse_misnamed({".wav": self.sounds(label), ".jsonl": self.events, ".mid": self.midi, ".json": self.memory})

@@ -14,7 +14,7 @@ from ttaudio.engine import Setup
 from ttaudio.errors import UserError
 from ttaudio.events import Record
 from ttaudio.files.memory import held_memory
-from ttaudio.offline.given import as_files
+from ttaudio.offline.given import as_files, plain
 from ttaudio.offline.outputs import Label, Outputs, write
 from ttaudio.offline.rendering import Rendering
 from ttaudio.offline.rendition import Rendition
@@ -72,7 +72,7 @@ def render(
     `memory` is an earlier result's, or a file, which is then brought up to date. `learner` makes each agent's learner.
     Unless they are given or a recorded take has its own, the preset is `forest`, the seed 0 and the rate 48000.
     """
-    settings = settings or {}
+    preset, settings = plain(preset) if isinstance(preset, Mapping) else preset, plain(settings or {})
     given = {name: value for name, value in locals().items() if name in Arguments.model_fields}
     options = vars(validate(Arguments, given, "render"))
     options["settings"] = list(options["settings"].items())

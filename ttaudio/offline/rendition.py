@@ -23,6 +23,8 @@ from ttaudio.offline.stretches import Step, sounded, worth_dividing
 from ttaudio.settings.preset import Preset
 from ttaudio.sound.agenda import FAST_BLOCK
 from ttaudio.sound.master import Master
+from ttaudio.sound.patches import find_patch
+from ttaudio.sound.sampler import PREFIX
 from ttaudio.sound.tone import LONGEST_CALL
 
 LAST_REPLY = 4.0  # seconds after a person's take
@@ -95,6 +97,9 @@ class Rendition:
         samples = load_samples(preset) if self.sound or overheard else {}
         setup = replace(setup, inputs=self._take.channels, material=load_material(preset), samples=samples)
         self.studio = studio_for(preset, setup)
+        for patch in self.studio.voices:  # named now, though a worker or nobody may play it
+            if not patch.startswith(PREFIX):
+                find_patch(patch, self.studio.patch_folders)
         as_played = self._replay is not None  # a take's samples are to be those that were heard, to the bit
         return replace(
             setup, sound=overheard or (self.sound and (as_played or not worth_dividing(self.studio, self.frames)))

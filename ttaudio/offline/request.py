@@ -42,7 +42,7 @@ class Request:
     learner: MakeLearner | None = None
 
     def open(self, memory: dict[str, Any] | None, *, default_seed: int) -> tuple[Rendition, list[Path]]:
-        """Also gives the files that it reads, which no output may replace."""
+        """Also gives the files and folders that it reads, which no output may replace."""
         take = take_among(self.inputs)
         source = self.preset if self.preset is not None else take.preset if take else "forest"
         preset = load_preset(source, agents=self.agents, settings=self.settings)
@@ -61,7 +61,8 @@ class Request:
             stems=self.stems,
             learner=self.learner,
         )
-        read = [*self.inputs, *(path for name in preset.file_names.values() for path in preset.files(name))]
+        named = preset.file_names.values()
+        read = [*self.inputs, *map(preset.file, named), *(path for name in named for path in preset.files(name))]
         read += filter(None, (find_preset(source) if isinstance(source, str | Path) else None, self.venue))
         rendition = Rendition(preset, setup, self.inputs, memory=memory, mix_input=self.mix_input, workers=self.workers)
         return rendition, read

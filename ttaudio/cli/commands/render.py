@@ -71,5 +71,5 @@ def render(
         label = Label.of(take, read)
         with take, progress(take.frames) as done:
             write(label, take, outputs, take.engine.memory, done)
-    written = outputs.paths(label)[0].resolve()
+    written = ", ".join(str(path.resolve()) for path in outputs.paths(label))
     typer.echo(f"Wrote {written}: {take.frames / label.rate:.1f} s with seed {take.setup.seed}.", err=True)
