@@ -72,3 +72,9 @@ def test_any_playing_leaves_chances_that_add_up(notes):
 def test_a_rolled_chord_that_is_held_is_named(spread):
     keys = 65, 69, 72
     assert named(hear([on(1 + spread * i, key) for i, key in enumerate(keys)] + [off(4, key) for key in keys])) == ["F"]
+
+
+def test_inversions_in_close_position_are_heard():
+    chords = 3 * [(60, 64, 67), (60, 65, 69), (59, 62, 67), (60, 64, 69)]
+    notes = [edge for i, keys in enumerate(chords) for key in keys for edge in (on(2 * i, key), off(2 * i + 1.8, key))]
+    assert named(hear(notes)) == 3 * ["C", "F", "G", "Am"]

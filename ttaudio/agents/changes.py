@@ -25,7 +25,6 @@ SURE, SURE_ROOT = 0.62, 0.45  # with less chance of a right note, it is better t
 READ_AT = 0.7  # of a beat: by then its chord has been played
 BUSY, QUIET = 3.4, 1.3  # calls a second, over which a line halves its pace and under which it doubles it
 STRENGTH_RATE = 0.2  # at each call
-IN_TUNE = 0.1  # semitones
 
 
 class ChangeForecast(Forecast):
@@ -82,12 +81,12 @@ class ChangeForecast(Forecast):
     def wish(self, moment: Moment, repertoire: Repertoire) -> Wish:
         if self._closed:
             return OWN
-        settings, detuning = moment.settings, moment.people.key.detuning
+        settings = moment.settings
         pitch = self._part.pitch(self._suits, moment) if self._pitched(moment) else None
         accent = 1 + settings.accent * (0.3 if moment.beat % 1 == 0 else -0.3)
         strength = moment.matching(self._strength * accent)
         steps = round(_span(moment) * settings.steps) if self._is_closing(moment) else self._steps(moment)
-        return Wish(pitch and pitch + detuning * (abs(detuning) > IN_TUNE), max(1, steps), strength, rings=False)
+        return Wish(pitch, max(1, steps), strength, rings=False)
 
     def engaged(self, time: float) -> bool:
         return time < self._end + AFTERWARDS

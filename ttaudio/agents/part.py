@@ -14,6 +14,7 @@ TAKEN_SECONDS = 2.0  # for how long a note of the person's keeps the agents away
 NEAR = np.array([0.2, 0.5, 0.8, 1, 1.5, 1, 0.8, 0.5, 0.2])  # and from its neighbours
 # A bass whose register lacks the root still has a note of the chord.
 ON_STRONG, ON_WEAK = ROOTS + 0.2 * (THIRDS + FIFTHS), ROOTS + 0.2 * THIRDS + 0.95 * FIFTHS
+IN_TUNE = 0.1  # semitones; a person who is further off is followed
 ENOUGH = 0.85  # a note with this chance of suiting is as good as any
 # Costs, in semitones of movement.
 OUTSIDE = 40.0  # of a note that is surely not in the chord
@@ -44,10 +45,11 @@ class Part:
         self._taken *= exp(min(self._taken_at - time, 0) / TAKEN_SECONDS)
         self._taken[min(max(round(pitch), 0), 127)], self._taken_at = 1, max(time, self._taken_at)
 
-    def pitch(self, suits: np.ndarray, moment: Moment) -> int:
+    def pitch(self, suits: np.ndarray, moment: Moment) -> float:
         """The note that suits and is nearest to the choir's last, clear of the person's."""
-        low, high = moment.settings.pitches
-        keys = np.arange(floor(low), ceil(high) + 1)
+        detuning = moment.people.key.detuning * (abs(moment.people.key.detuning) > IN_TUNE)
+        low, high = (edge - detuning for edge in moment.settings.pitches)
+        keys = np.arange(max(floor(low), 0), min(ceil(high), 127) + 1)
         keys = keys[(keys >= low) & (keys <= high)] if high - low >= 1 else keys
         cost = (
             OUTSIDE * np.maximum(min(suits.max(), ENOUGH) - suits[keys % 12], 0)
@@ -63,4 +65,4 @@ class Part:
             cost += TAKEN * taken[keys] + RETURN * (keys == self._sung[-1] if self._sung else 0)
             cost += DOUBLE * np.isin(keys % 12, moment.playing.chords.fresh(moment.time))
             cost += RUB * np.isin(keys, [pitch + step for pitch in ringing for step in (-13, -1, 1, 13)])
-        return int(keys[cost.argmin()])
+        return float(min(max(keys[cost.argmin()], low), high) + detuning)

@@ -28,6 +28,7 @@ AT_BAR, AT_HALF, AT_BEAT, ANY_TIME = 0.7, 0.6, 0.1, 0.05
 EARLY = 0.09  # seconds by which a player may come before the beat
 # Nats for a chord that has a note, by the note's role. A melody over chords is full of passing notes.
 BASS, INNER, TOP_OF_BLOCK, MELODY, LONE, RINGING = 5.0, 2.2, 1.6, 0.6, 3.0, 0.25
+PLAIN = 6.0  # for one whose three notes are struck with no other
 CHROMA, CHROMA_BASS, LONE_CHROMA = 2.0, 1.5, 0.4  # and for each reading of a microphone's
 CHROMA_LAG = 0.15  # seconds by which a reading is behind the playing
 TOP_FALL, FLOOR_RISE = 5.0, 4.0  # semitones a second by which the melody's and the bass's last notes are forgotten
@@ -56,7 +57,7 @@ class ChordFinder:
         self._ringing: dict[tuple[Source, int], tuple[float, int]] = {}  # when each key was struck, and its pitch
         self._top, self._floor = -inf, inf
         self._struck_at = -inf
-        self._together: list[np.ndarray] = []  # for each note of this attack, what more it says if that is a chord
+        self._together: list[tuple[int, bool]] = []  # this attack's pitch classes, and which seemed to be melody
         self._news = False
         self._several = 1.5 * SEVERAL  # the recent share of sounds that had other notes with them
 
@@ -128,13 +129,22 @@ class ChordFinder:
             self._struck_at, self._together = heard.time, []
             for struck, held in self._ringing.values():
                 nats += RINGING * exp((struck - heard.time) / RINGS_SECONDS) * TONES[:, held % 12]
-        self._together.append(is_melody * (TOP_OF_BLOCK - MELODY) * TONES[:, pitch % 12])
-        if len(self._together) >= 3:  # the top of a block chord is no passing note
-            nats += sum(self._together) if len(self._together) == 3 else self._together[-1]
+        nats = nats - self._as_block()
+        self._together.append((pitch % 12, is_melody))
+        nats += self._as_block()
         self._top, self._floor = max(self._top, pitch), min(self._floor, pitch)
         self._ringing[heard.source, key] = heard.time, pitch
         self._usual[pitch % 12] += 1
         self._weigh(nats)
+
+    def _as_block(self) -> np.ndarray:
+        """Notes struck together say more: the top one is no passing note, and a plain triad may be in any inversion."""
+        if len(self._together) < 3:
+            return np.zeros(len(TRIADS))
+        classes = list({note for note, _ in self._together})
+        tops = TONES[:, [note for note, is_melody in self._together if is_melody]].sum(axis=1)
+        plain = (TONES[:, classes].sum(axis=1) == 3) & (len(classes) == 3)
+        return np.asarray((TOP_OF_BLOCK - MELODY) * tops + PLAIN * plain)
 
     def _hear_voices(self, several: bool, rate: float) -> None:
         self._several += rate * (several - self._several)
