@@ -221,7 +221,7 @@ async def test_a_stalled_browser_is_dropped_while_another_misses_nothing_and_mem
         await eventually(lambda: len(performance.asked) == 2)
         tracemalloc.start()
         try:
-            for time in range(300):  # 58 MB for each browser
+            for time in range(1, 301):  # 58 MB for each browser
                 performance.state = performance.state | {"time": time}
                 performance.listeners[0](second)
                 while (await healthy.receive()).type is not WSMsgType.BINARY:
