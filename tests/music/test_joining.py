@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.rehearsal import Rehearsal, clashing, midi, turns
+from ttaudio.hearing.heard import Heard, Source
 from ttaudio.music.memory import assembled
 
 STEADY = (
@@ -91,3 +92,12 @@ def test_hundreds_of_visitors_leave_a_bounded_memory(preset):
 def test_a_person_who_holds_a_note_has_not_left():
     forest = Rehearsal("forest", "people.patience=100").play(50, [(2, 45, 60)])
     assert not [event for event in forest.of("leave") if event["human"]]
+
+
+def test_stray_sounds_do_not_keep_a_visitor_in_the_room():
+    sounds = [
+        Heard(kind, time + late, time + late, Source("audio"), None, 0.3, "human-1", visit=time == 2)
+        for time in range(2, 60, 8)
+        for kind, late in (("call", 0), ("release", 0.1))
+    ]
+    assert not Rehearsal("gallery").hear(60, sounds).band.people.present

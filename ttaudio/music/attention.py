@@ -68,7 +68,7 @@ class Attention:
     def _perceive(self, heard: Heard, event: Event | None) -> Figure | None:
         """Returns the person's phrase, if this has lengthened it."""
         band, people, now = self._band, self._people, heard.known_at
-        if heard.kind in ("call", "note") and heard.visit and people.arrive(heard.member):
+        if heard.kind in ("call", "note") and heard.visit and people.arrive(heard.member, now):
             band.events.append(Join(now, now, heard.member, True))
         if heard.kind in ("onset", "call"):
             people.begin(heard)

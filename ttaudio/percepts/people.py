@@ -28,6 +28,7 @@ class Person:
         self.place = 0.0, 0.0
         self.pitch: float | None = None
         self.called = self.ended = -inf  # their last call's start and end; it ends at inf while it sounds
+        self.believed = -inf  # when they were last heard for certain; stray sounds keep nobody here
         self.wait = 0.0  # the silence after it that probably ends the phrase
         self.in_step = 0.0  # from 0 for one who ignores the clock's steps, to 1 for one who is exactly on them
         self.began = -inf  # their present phrase, or their last
@@ -120,8 +121,9 @@ class People:
             self[heard.member].hear_release(heard.time)
             self._settle()
 
-    def arrive(self, name: str) -> bool:
+    def arrive(self, name: str, now: float) -> bool:
         """True if they were not here already."""
+        self[name].believed = now
         if name in self.present:
             return False
         angle = tau * (0.5 + GOLDEN * self._arrivals)
@@ -131,7 +133,7 @@ class People:
         return True
 
     def departures(self, now: float) -> list[str]:
-        gone = [name for name, person in self.present.items() if now - person.ended > STAY]
+        gone = [name for name, person in self.present.items() if person.ended < inf and now - person.believed > STAY]
         for name in gone:
             del self.present[name]
         return gone
