@@ -44,7 +44,7 @@ def ignored_settings(preset: Preset) -> list[str]:
     names |= {name for section in preset.sections for name in section.manner.values()}
     people, manners = preset.people, [MANNERS[name] for name in names]
     answers = any(manner.answers for manner in manners)
-    unused = {
+    unused: dict[str, object] = {
         "people.partner does nothing unless a choir's manner is converse.": people.partner and not answers,
         "people.cycle does nothing unless a choir's manner is interlock.": people.cycle and "interlock" not in names,
         "The manner support is silent unless another choir's is converse.": "support" in names and not answers,

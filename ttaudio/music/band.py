@@ -8,7 +8,6 @@ from ttaudio.agents.manners import manner_of
 from ttaudio.agents.moment import Moment, Wish
 from ttaudio.events import Beat, Event, Leave, Note, Reply
 from ttaudio.hearing.heard import Heard
-from ttaudio.music.attention import OVERHEARING_LAG as OVERHEARING_LAG
 from ttaudio.music.attention import Attention
 from ttaudio.music.choir import Choir
 from ttaudio.music.clock import Clock

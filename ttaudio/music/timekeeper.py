@@ -12,9 +12,7 @@ NEAR = 0.12  # of a beat. A smaller error is mended at once; a larger one takes 
 
 
 class Timekeeper:
-    def __init__(
-        self, clock: Clock, people: People, playing: Playing, events: list[Event], *, following: bool
-    ) -> None:
+    def __init__(self, clock: Clock, people: People, playing: Playing, events: list[Event], *, following: bool) -> None:
         self._clock, self._people, self._playing, self._events = clock, people, playing, events
         self.following = following
         self._heard: Pulse | None = None

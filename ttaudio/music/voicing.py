@@ -70,7 +70,9 @@ class Voicing:
         if ring and not choir.by_pitch and (wish.pitch is None or (wish.in_run and not choir.manner.answers)):
             pitch = choir.harmony.nearest(pitch, in_chord=True)
         length, gap = self._own_length(choir, singer) if wish.steps is None else (wish.steps, wish.steps)
-        held = max(length, singer.length if wish.steps == 1 and wish.rings and not wish.in_run else 0) * choir.moment.step
+        held = (
+            max(length, singer.length if wish.steps == 1 and wish.rings and not wish.in_run else 0) * choir.moment.step
+        )
         duration = min(max(held * settings.sustain, ring), LONGEST_CALL)
         strength = self._strength(choir) if wish.strength is None else wish.strength
         strength *= JOINING_STRENGTH if choir.joining else 1
