@@ -20,7 +20,7 @@ def files(tmp_path):
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "alias").symlink_to("take.input.wav")
     (tmp_path / "kazoo.toml").write_text('version = 1\nchoirs.a.patch = "kazoo"')
-    (tmp_path / "marmoset.py").write_text("broken = (")
+    (tmp_path / "grove.py").write_text("broken = (")
     (tmp_path / "ring.toml").write_text("version = 1\nspace.channels = 8")
 
     def contents():
@@ -45,12 +45,12 @@ def files(tmp_path):
         ("service --events nowhere/events.jsonl", "folder that exists"),
         ("soundcheck --venue /proc/hall.toml", "Cannot write /proc/hall.toml"),
         ("render -o loop", "Cannot write loop"),
-        ("render -o new.wav --plot .", "--plot plot.png"),
+        ("render -o new.wav --plot .", ". is a folder"),
         ("listen take.wav --plot pictures/take.jpg", "--plot pictures/take.png"),
         pytest.param(f"render -o new.wav {'x' * 300}", "too long", id="long name"),
         ("play --duration 1 --next kazoo.toml", "no patch called 'kazoo'"),
         ("service kazoo.toml", "no patch called 'kazoo'"),
-        ("service --patches .", "marmoset.py, line 1"),
+        ("service --patches .", "grove.py, line 1"),
         ("service --venue ring.toml --outputs 1,2", "Give 8 outputs"),
         ("render --duration 1 -o new.wav --events /dev/full", "No space left"),
         ("render -o new.wav --input deaf.wav", "--record-inputs"),
