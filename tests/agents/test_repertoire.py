@@ -60,6 +60,11 @@ def test_a_tune_changes_as_it_goes_round_but_stays_itself():
     assert 0 < max(changes) <= 2
 
 
+def test_a_room_that_knows_one_tune_does_not_sing_it_all_the_time():
+    calls = Rehearsal(PIECE, "choirs.near.stray=0").play(900, HUMMED).calls(300, choir="near")
+    assert 3 <= len(quotations(calls)) <= 20
+
+
 def test_a_tune_outlives_a_restart_until_it_is_forgotten():
     memory = stored(Rehearsal(PIECE).play(15, HUMMED))
     again, elsewhere = Rehearsal(PIECE, seed=2), Rehearsal("duet")
@@ -88,7 +93,7 @@ def test_speech_teaches_nothing_and_nor_does_anything_while_learning_is_frozen()
 
 def test_a_tune_fades_over_days():
     repertoire = Repertoire(Random(0))
-    repertoire.hear(figure("old"), 0)
+    repertoire.hear(figure("old"), 0, 0)
     shares = [np.mean([bool(repertoire.choose(hours * 3600)) for _ in range(200)]) for hours in (8, 40, 60)]
     assert shares[0] > shares[1] > shares[2] == 0
     assert not repertoire.tunes
@@ -97,7 +102,7 @@ def test_a_tune_fades_over_days():
 def test_a_busy_day_leaves_a_bounded_sample_of_all_its_hours():
     repertoire = Repertoire(Random(0))
     for i in range(3000):
-        repertoire.hear(figure(f"{i}", born=i * HALF_LIVES["person"] / 3000), 0)
+        repertoire.hear(figure(f"{i}", born=i * HALF_LIVES["person"] / 3000), 0, 0)
     kept = [int(each.figure.key) for each in repertoire.tunes]
     assert len(kept) == RECENT + LASTING
     assert min(kept) < 1000 and kept[-RECENT:] == list(range(3000 - RECENT, 3000))

@@ -45,7 +45,7 @@ class Agent:
             for forecast in self._listening:
                 forecast.hear(heard, moment)
         elif pace:
-            self.repertoire.hear(heard, moment.settings.stray)
+            self.repertoire.hear(heard, moment.time, moment.settings.stray)
 
     def decide(self, step: int, moment: Moment, heedless: bool) -> bool:
         """`heedless`: people's sound has become background."""

@@ -12,6 +12,7 @@ from ttaudio.percepts.figure import LONGEST_FIGURE, Figure, Sung
 LISTENING = 8.0  # seconds after their phrase in which a person is listening for its echo
 SAME_ORIGIN, IN_PLACE = 4.0, 2.5  # what speaks for a note's being the one just sung, counted as matching intervals
 KNOWN = 3.0  # with less evidence than this, an agent does not know the figure
+LEAST_APPEAL = 0.01  # an agent sings on with a figure that it would not have begun
 MEETING = 0.25  # chance, for each unit of `stray`, of going on with another figure that has the same turn in it
 SHARPNESS = 2.0  # log odds for each matching interval
 MISFIT = 6.0  # log odds against a key for each semitone by which the mean note must be moved
@@ -78,7 +79,10 @@ def _place(index: Index, moment: Moment, repertoire: Repertoire, rng: Random) ->
     evidence += SAME_ORIGIN * theirs + IN_PLACE * (index.before == len(run) - 1)
     if evidence.max() < KNOWN:
         return None
-    odds = SHARPNESS * evidence + np.log([each.appeal(moment.time) + 1e-9 for each in repertoire.kept])[index.owner]
+    odds = (
+        SHARPNESS * evidence
+        + np.log([each.appeal(moment.time) + LEAST_APPEAL for each in repertoire.kept])[index.owner]
+    )
     if len(run) == 1:  # only the key can tell which of their figures it is
         keys = index.pitch - index.pitch[index.starts][index.owner] + run[0].pitch
         misfits = np.add.reduceat(_misfit(keys, moment.scale), index.starts) / (index.after[index.starts] + 1)

@@ -20,6 +20,7 @@ FIRST_FONDNESS = {"person": 1.0, "agent": 0.12, "given": 1.0}
 GROWING_FOND, FONDEST = 0.35, 1.5  # each hearing adds this much, so that a figure that is sung spreads
 NEWS, NEWS_SECONDS = 4.0, 240.0  # a person's tune is this much more appealing for its first minutes ...
 ECHO, ECHO_SECONDS = 100.0, 12.0  # ... and this much more while they are listening for it
+TIRED_SECONDS = 170.0  # it rests for a while once it has been sung, or a room with one tune would sing little else
 TAKEN_UP = {"person": 0.5, "agent": 4.0, "given": 0.0}  # chance that a variant replaces it, for each unit of `stray`
 CONTEXT = 6  # intervals
 SAME, NEAR = 0.5, 1.4  # semitones by which two intervals may differ
@@ -32,6 +33,7 @@ class Kept:
     fondness: float
     via: str  # who it was last heard from
     first: Figure  # as it was learned
+    sung: float = -np.inf  # when agents were last heard to sing it
 
     def is_still(self, variant: Figure) -> bool:
         """A person's tune may change a little, but not by one small change after another until nothing is left."""
@@ -44,7 +46,9 @@ class Kept:
     def appeal(self, now: float) -> float:
         age, kind = max(now - self.figure.born, 0.0), self.figure.kind
         fresh = NEWS * exp(-age / NEWS_SECONDS) + ECHO * exp(-age / ECHO_SECONDS) if kind == "person" else 0.0
-        return self.fondness * (1 + fresh) * 0.5 ** (age / HALF_LIVES[kind]) * (len(self.figure.notes) >= LEAST_NOTES)
+        tired = 0.0 if kind != "person" else exp(-(((now - self.sung) / TIRED_SECONDS) ** 2))
+        liking = self.fondness * (1 + fresh) * (1 - tired)
+        return liking * 0.5 ** (age / HALF_LIVES[kind]) * (len(self.figure.notes) >= LEAST_NOTES)
 
 
 class Index:
@@ -105,7 +109,7 @@ class Repertoire:
             self._index = Index([each.figure for each in kept])
         return self._index
 
-    def hear(self, figure: Figure, stray: float) -> None:
+    def hear(self, figure: Figure, now: float, stray: float) -> None:
         """A person's phrase, as far as it has come, or a figure that agents have sung."""
         known = self._find(figure)
         if known is None:
@@ -115,6 +119,7 @@ class Repertoire:
             known.figure = known.first = figure
         else:
             known.fondness, known.via = min(known.fondness + GROWING_FOND, FONDEST), figure.via
+            known.sung = now
             if self._rng.random() < stray * TAKEN_UP[figure.kind] and known.is_still(figure):
                 known.figure = figure
             if figure.key in self._agents_own:

@@ -15,11 +15,11 @@ import typer
 
 import ttaudio
 from ttaudio.cli import commands
+from ttaudio.collecting import COLLECT_AFTER
 from ttaudio.errors import UserError
 
 BARE = "--mic", "--midi", "--midi-out"  # their value is optional, which typer cannot express
 FULL = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
-COLLECT_AFTER = 100_000  # new objects; at Python's default, collecting takes a twentieth of start-up
 
 
 def build() -> typer.Typer:
