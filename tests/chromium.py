@@ -28,7 +28,7 @@ learning.rehearsed = true
 people.patience = 600
 room.reverb = 0
 choirs."{MARKUP}".agents = 4
-sections = [{{ name = "{MARKUP}", seconds = 600 }}, {{ name = "lifted", speed = 1.5, transpose = 3, seconds = 600 }}]
+sections = [{{ name = "{MARKUP}", seconds = 600 }}, {{ name = "lifted", tempo = 180, transpose = 3, seconds = 600 }}]
 """
 # Notes each packet that arrives, and when and how loudly the browser plays it.
 EAVESDROP = """

@@ -16,6 +16,7 @@ LEAST_APPEAL = 0.01  # an agent sings on with a figure that it would not have be
 MEETING = 0.25  # chance, for each unit of `stray`, of going on with another figure that has the same turn in it
 SHARPNESS = 2.0  # log odds for each matching interval
 MISFIT = 6.0  # log odds against a key for each semitone by which the mean note must be moved
+CARE = 1.0  # how much more care is taken of a person's tune, so that they still know it
 OFF_CHORD = 1.0  # log odds against beginning or ending outside the chord
 LEAP = 5.0  # semitones; agents narrow wider ones in each other's figures, and so a tune forms
 BREATH = 2  # times its length that a figure's last note holds the floor
@@ -64,7 +65,8 @@ def _opening(moment: Moment, repertoire: Repertoire, rng: Random) -> Wish:
         return OWN
     keys = moment.scale[:, None] + figure.pitches - figure.pitches[0]
     endings = moment.in_chord[_nearest(keys[:, -1], moment.scale)]
-    odds = OFF_CHORD * (1.0 * moment.in_chord + endings) - MISFIT * _misfit(keys, moment.scale).mean(axis=1)
+    misfits = _misfit(keys, moment.scale).mean(axis=1)
+    odds = OFF_CHORD * (1.0 * moment.in_chord + endings) - MISFIT * (1 + CARE * (figure.kind == "person")) * misfits
     return _wish(figure.notes[0]._replace(pitch=moment.scale[pick(odds, rng)]), figure, moment, last=False)
 
 
@@ -94,7 +96,7 @@ def _varied(note: Sung, before: Sung, after: float, figure: Figure, moment: Mome
     stray, leap = moment.settings.stray, note.pitch - before.pitch
     if figure.kind == "agent" and abs(leap) > LEAP and rng.random() < 3 * stray:
         return note._replace(pitch=before.pitch + leap / 2)
-    if rng.random() >= stray:
+    if rng.random() >= stray / (1 + CARE * (figure.kind == "person")):
         return note
     if rng.random() < 0.5:
         return note._replace(seconds=note.seconds * rng.choice((0.5, 2)))
