@@ -35,7 +35,8 @@ class Attention:
         if delay := self._round_trip * (1 if heard.source.kind == "audio" else 0.5):
             heard = replace(heard, time=heard.time - delay)
             event = event_of(heard)
-        band.events += band.playing.hear(heard, learning=band.learning)
+        timed = band.timekeeper.following or any(choir.manner.forecast for choir in band.choirs)
+        band.events += band.playing.hear(heard, learning=band.learning, timed=timed)
         phrase = self._perceive(heard, event)
         for choir in band.choirs:
             if heard.kind == "call" and heard.visit and choir.manner.places:

@@ -107,14 +107,15 @@ class Memory:
         self._pieces.pop(self._band.preset.name, None)
 
     def _parts_of(self, agents: Iterable[Agent]) -> Iterator[Part]:
+        """Tunes are kept as they were learned, so that one day's variants do not build on the last's."""
         stored: dict[Figure, str] = {}
         for agent in agents:
             tunes = []
-            for each in (each for each in agent.repertoire.tunes if not expired(each.figure, self._band.now)):
-                if each.figure not in stored:
-                    stored[each.figure] = _label(each.figure)
-                    yield ("tunes", stored[each.figure]), _stored(each.figure, self._band.now)
-                tunes.append([stored[each.figure], round(each.fondness, 3), each.via])
+            for each in (each for each in agent.repertoire.tunes if not expired(each.first, self._band.now)):
+                if each.first not in stored:
+                    stored[each.first] = _label(each.first)
+                    yield ("tunes", stored[each.first]), _stored(each.first, self._band.now)
+                tunes.append([stored[each.first], round(each.fondness, 3), each.via])
             yield ("agents", agent.name), agent.memory() | {"tunes": tunes}
 
     def _agents(self) -> list[Agent]:

@@ -21,10 +21,14 @@ class Playing:
     def chord_name(self) -> str | None:
         return self.chords.chord.name if self.chords.chord else None
 
-    def hear(self, heard: Heard, *, learning: bool) -> list[events.Event]:
-        """Takes all that the ears report, and returns what is news. A cycle is none unless the agents can learn it."""
+    def hear(self, heard: Heard, *, learning: bool, timed: bool = True) -> list[events.Event]:
+        """Takes all that the ears report, and returns what is news. A cycle is none unless the agents can learn it.
+
+        Following the beat takes much of a short block, so it is done only for a piece that is `timed` by people.
+        """
         news = self.news(heard.known_at)
-        self.follower.hear(heard)
+        if timed:
+            self.follower.hear(heard)
         if heard.kind == "onset" and heard.key is not None:
             self._keys.append(heard)
         self.chords.hear(heard, self.follower.pulse(heard.time))
