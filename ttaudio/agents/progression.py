@@ -21,8 +21,8 @@ class Progression:
     def hear(self, chord: np.ndarray, unaided: np.ndarray) -> None:
         """A beat is over. `chord` gives the chances of what it held, and `unaided` those beforehand with no memory."""
         gain = np.log(DOUBT + (1 - DOUBT) * (self._chords @ chord) / (unaided @ chord))
-        self._evidence = np.r_[np.maximum(FADE * self._evidence + gain, WORST), 0][:KEPT]
-        self._chords = np.vstack([chord, self._chords[: KEPT - 1]])
+        self._evidence = np.concatenate([np.maximum(FADE * self._evidence + gain, WORST), [0]])[:KEPT]
+        self._chords = np.concatenate([chord[None], self._chords[: KEPT - 1]])
 
     def expect(self, unaided: np.ndarray, bar: int) -> np.ndarray:
         """The chances for the next beat."""
