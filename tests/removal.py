@@ -85,7 +85,7 @@ def figures_in_replies_that_are_not_the_persons(seed):
     def figures(keys):
         return [tuple(np.diff(keys[i : i + 4]).round() % 12) for i in range(len(keys) - 3)]
 
-    played = spoken(np.random.default_rng(seed), [(12, 62, 5)] * 10)
+    played = spoken(np.random.default_rng(seed), [(16, 62, 6)] * 6)
     piece, theirs = duet(played, seed=seed), {one for phrase in played for one in figures([n[2] for n in phrase])}
     replies = ([call["pitch"] for call in piece.calls(rest[0], rest[-1], "answer")] for rest in in_rests(played, piece))
     return np.mean([one not in theirs for reply in replies for one in figures(reply)])

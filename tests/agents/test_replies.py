@@ -50,7 +50,7 @@ def test_one_phrase_played_again_and_again_gets_other_tunes_and_rhythms():
 
 
 def test_a_figure_from_minutes_ago_comes_back():
-    answers = replies(sung((62, 64, 65, 70, 69, 74, 73, 69), *[(60, 62, 64, 65, 64, 62, 64, 65)] * 24))
+    answers = replies(sung((62, 64, 65, 70, 69, 74, 73, 69), *[(60, 62, 64, 65, 64, 62, 64, 65)] * 40))
     assert any("5, -1, 5" in str(np.diff(keys(reply)).tolist()) for reply in answers[17:])
 
 

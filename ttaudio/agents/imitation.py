@@ -66,6 +66,8 @@ def _opening(moment: Moment, repertoire: Repertoire, rng: Random) -> Wish:
     keys = moment.scale[:, None] + figure.pitches - figure.pitches[0]
     endings = moment.in_chord[_nearest(keys[:, -1], moment.scale)]
     misfits = _misfit(keys, moment.scale).mean(axis=1)
+    if figure.kind == "person" and not listening and np.ptp(figure.pitches) > np.ptp(moment.scale) + 1:
+        return OWN  # folded into too narrow a register, it would be another tune
     odds = OFF_CHORD * (1.0 * moment.in_chord + endings) - MISFIT * (1 + CARE * (figure.kind == "person")) * misfits
     return _wish(figure.notes[0]._replace(pitch=moment.scale[pick(odds, rng)]), figure, moment, last=False)
 

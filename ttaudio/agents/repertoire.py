@@ -20,7 +20,7 @@ FIRST_FONDNESS = {"person": 1.0, "agent": 0.12, "given": 1.0}
 GROWING_FOND, FONDEST = 0.35, 1.5  # each hearing adds this much, so that a figure that is sung spreads
 NEWS, NEWS_SECONDS = 4.0, 240.0  # a person's tune is this much more appealing for its first minutes ...
 ECHO, ECHO_SECONDS = 100.0, 12.0  # ... and this much more while they are listening for it
-TIRED_SECONDS = 130.0  # it rests for a while once it has been sung, or a room with one tune would sing little else
+TIRED_SECONDS = 200.0  # it rests for a while once it has been sung, or a room with one tune would sing little else
 TAKEN_UP = {"person": 0.5, "agent": 4.0, "given": 0.0}  # chance that a variant replaces it, for each unit of `stray`
 CONTEXT = 6  # intervals
 SAME, NEAR = 0.5, 1.4  # semitones by which two intervals may differ
@@ -34,14 +34,6 @@ class Kept:
     via: str  # who it was last heard from
     first: Figure  # as it was learned
     sung: float = -np.inf  # when agents were last heard to sing it
-
-    def is_still(self, variant: Figure) -> bool:
-        """A person's tune may change a little, but not by one small change after another until nothing is left."""
-        if self.first.kind != "person":
-            return True
-        shapes = self.first.shape, variant.shape
-        changed = sum(abs(a - b) > 1 for a, b in zip(*shapes, strict=False))
-        return len(shapes[0]) == len(shapes[1]) and changed <= max(2, len(shapes[0]) // 4)
 
     def appeal(self, now: float) -> float:
         age, kind = max(now - self.figure.born, 0.0), self.figure.kind
@@ -120,7 +112,7 @@ class Repertoire:
         else:
             known.fondness, known.via = min(known.fondness + GROWING_FOND, FONDEST), figure.via
             known.sung = now
-            if self._rng.random() < stray * TAKEN_UP[figure.kind] and known.is_still(figure):
+            if self._rng.random() < stray * TAKEN_UP[figure.kind] and known.first.is_still(figure):
                 known.figure = figure
             if figure.key in self._agents_own:
                 self._agents_own[figure.key] = self._agents_own.pop(figure.key)

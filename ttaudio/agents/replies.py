@@ -23,6 +23,7 @@ CHROMATIC = 9  # pitch classes; someone who uses this many gets exact sequences,
 FRAGMENT = 3  # intervals that are followed before a figure may be left
 LEAVING = {True: 0.7, False: 0.12}  # chance of that, in the phrase being answered and in an older one
 SEQUENCES = 0, 0, 0, 1, -1, 2  # notes of the person's scale by which an opening is moved
+OPENINGS = 0, 0, 1, -1, 2, -2, 3, -3  # the same for a free answer
 # Log odds for a place to go on from.
 SHARED, IN_KEY, OLDER, ROOMY, IN_REGISTER, REPEAT = 3.5, 3.5, 1.5, 2.5, 6.0, -1.5
 STAYING = 9.0  # so a figure is left only where another joins on well
@@ -140,7 +141,7 @@ def _answer(reply: Reply) -> Next:
         tail = max(0, len(phrase.notes) - FRAGMENT - 2)
         first = rng.choice((0, tail, rng.randint(0, tail)))
         note = phrase.notes[first]
-        pitch = ladder.pitch(ladder.rung(note.pitch) + rng.choice(SEQUENCES))
+        pitch = ladder.pitch(ladder.rung(note.pitch) + rng.choice(OPENINGS))
         pitch += ladder.octave_for([each.pitch - note.pitch + pitch for each in phrase.notes[first:][:6]])
         return Next(note._replace(pitch=pitch), phrase)
     if index is None or not index.after.any():  # nothing to go on but a note or two, which it turns around

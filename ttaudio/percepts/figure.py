@@ -43,6 +43,13 @@ class Figure:
         """The same for a tune that is played again, in any key."""
         return tuple(round(later.pitch - note.pitch) for note, later in pairwise(self.notes))
 
+    def is_still(self, variant: "Figure") -> bool:
+        """A person's tune may change a little, but not until nothing is left of it. Other figures may."""
+        if self.kind != "person":
+            return True
+        changed = sum(abs(mine - theirs) > 1 for mine, theirs in zip(self.shape, variant.shape, strict=False))
+        return len(self.shape) == len(variant.shape) and changed <= max(2, len(self.shape) // 4)
+
 
 def spans(notes: Sequence[Note]) -> list[float]:
     """From each note to the next. The last has its own length."""

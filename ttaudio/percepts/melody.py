@@ -40,4 +40,5 @@ class Melody:
         run, source, self.run, self.source, self.replying = self.run, self.source, [], None, False
         if source is None or len(run) < WHOLE * len(source.notes):
             return None
-        return replace(source, via=self._opener, notes=tuple(run[:LONGEST_FIGURE]))
+        variant = replace(source, via=self._opener, notes=tuple(run[:LONGEST_FIGURE]))
+        return variant if source.is_still(variant) else None
