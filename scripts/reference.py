@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the schemas, controls, events and commands. Run it after changing any of them."""
+"""Writes docs/reference.md from the definitions and reference-tables.md. Run it after changing either."""
 
 import ast
 import inspect
@@ -20,6 +20,7 @@ from ttaudio.settings.tuning import KEYS, SCALES
 from ttaudio.settings.venue import Venue
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+TABLES = Path(__file__).with_name("reference-tables.md")  # limits and formats, which no schema holds
 
 
 def allowed(field: FieldInfo) -> str:
@@ -90,8 +91,8 @@ def commands() -> Iterator[str]:
 def page() -> str:
     lines = [
         "# Reference\n",
-        "Look up any key of a preset or venue, and any control, event or command. For a command line's options, run it",
-        "with `--help`. `python scripts/reference.py` writes this page from the definitions.\n",
+        "You can look up any key of a preset or venue, and any control, event, [file](#files) or [limit](#limits).",
+        "For a command line's options, run it with `--help`. `python scripts/reference.py` writes this page.\n",
         "## Presets\n",
         "A preset is UTF-8 TOML; [composing](composing.md) shows how to write one. A pitch is a MIDI number or a note",
         'name: 60 and `"C4"` are middle C. `--set` reaches any key: `--set clock.tempo=90 --set sections.0.bars=8`.\n',
@@ -112,7 +113,7 @@ def page() -> str:
         "in seconds from that frame.\n",
         *commands(),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n\n" + TABLES.read_text(encoding="utf-8")
 
 
 if __name__ == "__main__":
