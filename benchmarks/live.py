@@ -97,16 +97,15 @@ def between_presets(changes: int) -> Iterator[str]:
     )
 
 
-def missed(log: str) -> str:
+def missed(log: str, counted: int) -> str:
+    """`counted` is the status's own count, which has the blocks that were not ready for the callback too."""
     ours, peer = (log.count(f"client = {name} was not finished") for name in ("PortAudio", "peer"))
     late = log.count("JackTimedDriver::Process XRun")
-    return f"{ours}, jack_simple_client beside it {peer}; the server itself woke late {late} times"
+    return f"{ours} by JACK, {counted} by ttaudio, jack_simple_client {peer}; the server itself woke late {late} times"
 
 
 def load(status: dict) -> str:
-    return (
-        f"the callback takes {status['load']:.0%} of its time; 99.9% of blocks take {status['peak_load']:.0%} or less"
-    )
+    return f"the engine takes {status['load']:.0%} of its time; 99.9% of blocks take {status['peak_load']:.0%} or less"
 
 
 def full_load(preset: str, block: int, seconds: float) -> Iterator[str]:
@@ -124,12 +123,13 @@ def full_load(preset: str, block: int, seconds: float) -> Iterator[str]:
             jack.connect(source, f"PortAudio:in_{target}")
         show.reaches(sounding=True)
         with (folder / "jack.log").open() as log:
-            log.read()
+            before, _ = show.status(), log.read()
             asyncio.run(watch_page(show.port, seconds))
             status, late = show.status(), log.read()
     assert not status["restarts"], show.output
     yield f"{preset}, microphone, echo removal and page, {block} frames: {load(status)}"
-    yield f"  blocks missed in {seconds} s: {missed(late)}"
+    yield f"  blocks missed in {seconds} s: {missed(late, status['dropouts'] - before['dropouts'])}"
+    yield f"  latency out: {1000 * status['latency']:.1f} ms"
 
 
 def across_saves(seconds: float) -> Iterator[str]:
@@ -140,15 +140,15 @@ def across_saves(seconds: float) -> Iterator[str]:
         show.reaches(sounding=True)
         with (folder / "jack.log").open() as log:
             time.sleep(1)
-            log.read()
+            first, _ = show.status()["dropouts"], log.read()
             time.sleep(MEMORY_INTERVAL - 2)
-            before = log.read()
+            second, before = show.status()["dropouts"], log.read()
             time.sleep(seconds)
             status, late, saved = show.status(), log.read(), (folder / "memory.json").exists()
     assert saved and not status["restarts"], show.output
     yield f"256 agents, 256 frames: {load(status)}"
-    yield f"  blocks missed in {MEMORY_INTERVAL - 2} s before the first save: {missed(before)}"
-    yield f"  blocks missed in {seconds} s of saves: {missed(late)}"
+    yield f"  blocks missed in {MEMORY_INTERVAL - 2} s before the first save: {missed(before, second - first)}"
+    yield f"  blocks missed in {seconds} s of saves: {missed(late, status['dropouts'] - second)}"
 
 
 def round_trips() -> Iterator[str]:

@@ -23,7 +23,7 @@ def engine():
 def blocks(engine, seconds, inbox=None):
     """The results of each block."""
     card = Route(Device(name="card", channels=2, rate=0), SETUP.rate, (1, 2))
-    playing = player.Player(engine, SETUP, card, None, inbox or Inbox())
+    playing = player.Player(engine, SETUP, card, None, inbox or Inbox(), held=0, ahead=False)
     for _ in range(round(seconds * SETUP.rate / SETUP.block)):
         playing.play(None, np.empty((SETUP.block, 2), np.float32), None)
         assert not playing.error

@@ -12,15 +12,16 @@ import numpy as np
 
 from ttaudio.devices import cards
 from ttaudio.devices.portaudio import latencies
-from ttaudio.devices.routes import Device, DeviceError, NoSoundCard, Route
+from ttaudio.devices.routes import DESKTOP, Device, DeviceError, NoSoundCard, Route
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import follow
 from ttaudio.files.recording import Conditions
 from ttaudio.live import round_trip
 from ttaudio.live.channel import Orphaned, Parent, run_child
+from ttaudio.live.cushion import cushion_blocks
 from ttaudio.live.inbox import Inbox
 from ttaudio.live.plan import Job, UnusableMemory
-from ttaudio.live.player import Player, held_blocks
+from ttaudio.live.player import Player, early_blocks
 from ttaudio.live.system import hurry
 from ttaudio.live.waiting import wait_for
 from ttaudio.settings.venue import Audio
@@ -57,14 +58,20 @@ class Card:
     def names(self) -> tuple[str | None, str | None]:
         return self.output.name if self._stream else None, self.microphone.name if self.microphone else None
 
+    @property
+    def strict_latency(self) -> float | None:
+        """None for the timer and a desktop's server, which forgive a late block."""
+        return self.latency if self._stream and self.output.device.system != DESKTOP else None
+
     def rest(self) -> None:
         self._player = None
 
     def play(self, player: Player) -> None:
+        hurry()
+        player.cushion.start()
         self._player = player
         if not self._started:
             self._started = True
-            hurry()
             self._stream.start() if self._stream else threading.Thread(target=self._run_on_timer, daemon=True).start()
 
     def _duplex(self, captured: np.ndarray | None, output: np.ndarray, _frames: int, _times: Any, status: Any) -> None:
@@ -103,10 +110,11 @@ def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
     Its engine is built while the card plays silence. Beside a sounding one, building would cause dropouts.
     """
     period = job.venue.audio.block / card.output.rate
-    held = held_blocks(job.venue, period)
+    cushion = cushion_blocks(job, period, card.strict_latency)
+    held = max(cushion, early_blocks(job.venue, period))
     setup = _setup(job, card.output, card.microphone, card.input_latency + card.latency, held * period)
     engine = _engine(job, setup)
-    player = Player(engine, setup, card.output, card.microphone, inbox)
+    player = Player(engine, setup, card.output, card.microphone, inbox, held=held, ahead=cushion > 0)
     inbox.orders.appendleft(("stream", job.streaming))
     player.latency = card.latency + held * period + job.venue.latency.audio
     card.rest()
@@ -122,6 +130,7 @@ def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
         inbox.orders.append(("stop", LAST_FADE))
         time.sleep(LAST_FADE + 0.1)
         raise
+    player.cushion.close()
     inbox.playing = False
     inbox.microphone.clear()
     parent.wire.send("midi_out", "finished")
@@ -203,7 +212,7 @@ def _engine(job: Job, setup: Setup) -> Engine:
 
 def _relay(parent: Parent, player: Player, inbox: Inbox) -> None:
     """Only results keep the supervisor content, and only blocks that were played give results."""
-    while not player.done or not player.results.empty():
+    while not player.cushion.done or not player.results.empty():
         parent.push()
         if error := player.error or inbox.error:
             raise error

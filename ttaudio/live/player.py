@@ -1,8 +1,7 @@
-"""The audio callback: feeds the engine, block by block. Nothing here waits, pickles, or touches a socket or a disk."""
+"""Feeds the engine, block by block, for the audio callback. Nothing here waits, pickles, or uses a socket or disk."""
 
 import math
 import time
-from collections import deque
 from collections.abc import Iterator
 from queue import SimpleQueue
 from typing import Any
@@ -15,6 +14,7 @@ from ttaudio.devices.routes import Route
 from ttaudio.devices.stream_clock import StreamClock
 from ttaudio.engine import Engine, Setup
 from ttaudio.files.cues import follow
+from ttaudio.live.cushion import Cushion
 from ttaudio.live.inbox import Inbox
 from ttaudio.music.memory import Part
 from ttaudio.settings.venue import Venue
@@ -29,7 +29,7 @@ STEPS = 2**23  # the mix is rounded as a take stores it, so that a replay remove
 DEAD_AFTER = 3  # seconds of nothing but zeros
 
 
-def held_blocks(venue: Venue, period: float) -> int:
+def early_blocks(venue: Venue, period: float) -> int:
     """Calls are decided as they begin, so a note or an event can only leave early if the sound waits."""
     early = -min(
         venue.latency.midi if venue.midi.output is not None else 0, venue.latency.osc if venue.osc.output else 0
@@ -40,13 +40,22 @@ def held_blocks(venue: Venue, period: float) -> int:
 class Player:
     """Other threads only add to the inbox and take from `results`. A `stamp` is a `time.perf_counter()`.
 
-    A block's results are handed over as it ends, so that the thread which sends them works between callbacks.
+    A block's results are handed over as it ends, so that the thread which sends them works between blocks.
     """
 
-    def __init__(self, engine: Engine, setup: Setup, output: Route, microphone: Route | None, inbox: Inbox) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        setup: Setup,
+        output: Route,
+        microphone: Route | None,
+        inbox: Inbox,
+        *,
+        held: int,
+        ahead: bool,
+    ) -> None:
         self.results: SimpleQueue[list[tuple]] = SimpleQueue()
         self.error: Exception | None = None
-        self.done = False  # its last block has gone to the card
         self.latency = 0.0  # from a callback until its first sample is heard
         self._engine, self._setup = engine, setup
         self._orders = inbox.orders
@@ -57,11 +66,11 @@ class Player:
         self._period = setup.block / setup.rate
         self._clock = StreamClock()
         self._origin = 0.0  # the stamp at which the stream's time was 0
-        self._played = np.zeros((setup.block, len(output.channels)), np.float32)
-        self._held = deque([self._played] * held_blocks(setup.venue, self._period))
+        silence = np.zeros((setup.block, len(output.channels)), np.float32)
+        self.cushion = Cushion(self._make, silence, self._period, held=held, ahead=ahead)
         self._streaming = False
         self._loads: list[float] = []
-        self._dropouts = 0
+        self._underflows = self._dropouts = 0  # the card's own, and all that have been reported
         self._last_signal = self._next_report = self._peak = 0.0
         self._usual = 0.0
         self._next_part: float = MEMORY_INTERVAL
@@ -72,22 +81,27 @@ class Player:
         return self._engine.position / self._setup.rate
 
     def play(self, captured: np.ndarray | None, output: np.ndarray, status: Any) -> None:
+        """The audio callback."""
+        stamp = time.perf_counter()
+        self._underflows += bool(status and status.output_underflow)
+        heard = None if captured is None else captured[:, self._inputs].copy()
         output.fill(0)
+        output[:, self._outputs] = self.cushion.exchange(heard, stamp)
+
+    def _make(self, captured: np.ndarray | None, played: np.ndarray, stamp: float) -> np.ndarray | None:
         if self.error or self._engine.finished:
-            self.done = not self._held
-            if self._held:
-                output[:, self._outputs] = self._held.popleft()
-            return
+            return None
+        began, mix = time.perf_counter(), None
         try:
-            stamp = time.perf_counter()
-            self._dropouts += bool(status and status.output_underflow)
-            output[:, self._outputs] = self._block(captured, stamp)
-            self._loads.append((time.perf_counter() - stamp) / self._period)
-        except Exception as error:  # PortAudio would swallow it and leave us alive and silent
+            mix = self._block(captured, played, stamp)
+            self._chores(time.perf_counter() - began)
+            self._loads.append((time.perf_counter() - began) / self._period)
+        except Exception as error:  # PortAudio would swallow it, or the thread would end, and leave us alive and silent
             self.error = error
         if self._results:
             self.results.put(self._results)
             self._results = []
+        return mix
 
     def _cues(self) -> list[Command]:
         orders = [self._orders.popleft() for _ in range(min(len(self._orders), ORDERS_PER_BLOCK))]
@@ -112,27 +126,25 @@ class Player:
                     cues.append(order)
         return cues
 
-    def _block(self, captured: np.ndarray | None, stamp: float) -> np.ndarray:
+    def _block(self, captured: np.ndarray | None, played: np.ndarray, stamp: float) -> np.ndarray:
         self._origin = self._clock.origin(stamp, self.time)
         cues = self._cues()
         messages = follow(self._engine, cues)
         microphone = self._microphone(captured, stamp)
         start = self.time
-        mix, events = self._engine.process(microphone, self._played if self._setup.echo else None, messages)
-        self._held.append(mix := np.rint(mix * STEPS) / STEPS)
-        self._played = self._held.popleft()
+        mix, events = self._engine.process(microphone, played if self._setup.echo else None, messages)
+        mix = np.rint(mix * STEPS) / STEPS
         self._peak = max(self._peak, abs(mix).max())
         if self._streaming:
             self._results.append(("block", start, mix, microphone, cues))
         if events:
             self._results.append(("events", self._origin + self.latency, events))
-        self._chores(time.perf_counter() - stamp)
-        return self._played
+        return mix
 
     def _microphone(self, captured: np.ndarray | None, stamp: float) -> np.ndarray | None:
         if not self._setup.inputs:
             return None
-        samples = self._separate.pull(stamp) if captured is None else np.ascontiguousarray(captured[:, self._inputs])
+        samples = self._separate.pull(stamp) if captured is None else captured
         if samples.any():
             self._last_signal = self.time
         return samples
@@ -154,5 +166,6 @@ class Player:
         self._next_report = self.time + 1 / REPORTS
         dead = bool(self._setup.inputs) and self.time - self._last_signal > DEAD_AFTER
         state = self._engine.state() | {"peak": float(self._peak)}
-        self._results.append(("report", state, self._loads, self._dropouts, dead, self._engine.problems))
-        self._loads, self._dropouts, self._peak = [], 0, 0.0
+        dropouts = self._underflows + self.cushion.missed
+        self._results.append(("report", state, self._loads, dropouts - self._dropouts, dead, self._engine.problems))
+        self._loads, self._dropouts, self._peak = [], dropouts, 0.0

@@ -92,6 +92,10 @@ class Audio(Table):
     """Sample rate in Hz. Without it, 48000 or what the card needs."""
     block: int = Field(256, ge=32, le=4096)
     """Frames in a block. Fewer answer sooner; more are safer from dropouts."""
+    cushion: float | None = Field(None, ge=0, le=0.5, examples=[0.02])
+    """Seconds of sound made ahead of the card, so that a slow block is not a dropout. They add to the latency. Without
+    it, 5 to 11 ms at 48 kHz; one block when a MIDI keyboard sounds through `people.voice`; none on a desktop's sound
+    server, or where the block or the card's own buffer is long."""
     echo: bool = True
     """Remove the loudspeakers' sound from the microphone. Turn it off for headphones or a line input."""
 
