@@ -10,12 +10,13 @@ class Chunked:
 
     def read(self, out: np.ndarray) -> None:
         """Fill `out` with the next samples."""
-        unread = self._unread
-        while len(out) > len(unread):
-            out[: len(unread)] = unread
-            out = out[len(unread) :]
-            unread = self._compute(len(out))
-        out[:], self._unread = unread[: len(out)], unread[len(out) :]
+        unread, wanted = self._unread, len(out)
+        while wanted > (ready := len(unread)):
+            if ready:
+                out[:ready] = unread
+                out, wanted = out[ready:], wanted - ready
+            unread = self._compute(wanted)
+        out[...], self._unread = unread[:wanted], unread[wanted:]
 
     def _compute(self, wanted: int) -> np.ndarray:
         """The next chunk or chunks, which may be more or fewer samples than are `wanted`."""

@@ -9,6 +9,8 @@ MOST_MULTIPLICATIONS = 2**18
 def product(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> np.ndarray:
     """`left @ right`, written to `out` in strips across its longer side."""
     rows, columns = out.shape
+    if rows * columns * len(right) <= MOST_MULTIPLICATIONS:
+        return np.matmul(left, right, out)
     strip = MOST_MULTIPLICATIONS // (len(right) * min(rows, columns))
     if rows > columns:
         for start in range(0, rows, strip):

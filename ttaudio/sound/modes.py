@@ -16,15 +16,14 @@ from ttaudio.sound.chunked import Chunked
 from ttaudio.sound.loudness import HEARD_SECONDS, USUAL_ENERGY, loudness
 from ttaudio.sound.matrices import product
 
-RUNG_OUT = 10 ** (-48 / 20)  # where a struck call ends, against its strongest mode
-MODE_FLOOR = 10 ** (-62 / 20)  # where one mode is no longer computed
 NEPERS_IN_60_DB = math.log(1000)
+RUNG_OUT = -48 / 60 * NEPERS_IN_60_DB  # where a struck call ends, against its strongest mode
+MODE_FLOOR = -62 / 60 * NEPERS_IN_60_DB  # where one mode is no longer computed
 BEATING_HZ = 12
 LOUDEST = 100  # times the usual loudness
 FRAME = 96  # samples in a frame, and frames in a chunk
 CHUNK = FRAME * FRAME
-DEEPEST = -20  # nepers. Products of smaller numbers would be denormal, which some processors take very slowly
-AGES = np.r_[0.0:FRAME, 0 : CHUNK + 1 : FRAME]  # of each sample in a frame, each frame in a chunk, and the next chunk
+TINY = 1e-12 + 1e-12j  # products of smaller numbers would be denormal, which some processors take very slowly
 
 Mode = tuple[float, float, float]
 
@@ -54,38 +53,40 @@ class Modes:
         """Ring each (Hz, amplitude, seconds to fall 60 dB), at `level` times the usual loudness. Returns seconds."""
         if len(modes) > self._count:
             raise ValueError(f"{len(modes)} modes were struck, so it needs Modes({len(modes)})")
-        modes = [(hz, size, ring / NEPERS_IN_60_DB) for hz, size, ring in modes if hz < self._top and size]
+        modes = [mode for mode in modes if mode[0] < self._top and mode[1]]
         if not modes:
             return 0
-        energy = _heard_energy(modes)
-        if not (abs(level) < LOUDEST and 0 < energy < math.inf and min(decay for *_, decay in modes) > 0):
+        energy, (_, sizes, rings) = _heard_energy(modes), zip(*modes, strict=True)
+        if not (abs(level) < LOUDEST and 0 < energy < math.inf and min(rings) > 0):
             raise ValueError(f"each mode must be three numbers and ring for some time, at a level under {LOUDEST}")
-        scale = level * math.sqrt(USUAL_ENERGY / energy)
-        strongest = max(abs(size) for _, size, _ in modes)
-        lasting = [
-            (decay * math.log(abs(size) / strongest / MODE_FLOOR), hz, size * scale, decay) for hz, size, decay in modes
-        ]
-        self.ringing = Ringing(sorted(lasting, reverse=True), self._rate)
-        return max(decay * math.log(abs(size) / strongest / RUNG_OUT) for _, size, decay in modes)
+        scale, strongest = level * math.sqrt(USUAL_ENERGY / energy), max(map(abs, sizes))
+        heard, seconds = [], 0.0
+        for hz, size, ring in modes:
+            decay, under = ring / NEPERS_IN_60_DB, math.log(abs(size) / strongest)
+            if under > MODE_FLOOR:
+                heard.append((decay * (under - MODE_FLOOR) * self._rate, hz, size * scale, decay))
+                if (rung := decay * (under - RUNG_OUT)) > seconds:
+                    seconds = rung
+        heard.sort(reverse=True)
+        self.ringing = Ringing(heard, self._rate)
+        return seconds
 
 
 class Ringing(Chunked):
+    """Several calls may begin in one short block, so this is built with as few calls to numpy as can be."""
+
     def __init__(self, modes: Sequence[tuple[float, float, float, float]], rate: int) -> None:
-        """Each mode is (seconds that it lasts, Hz, amplitude, time constant), the longest first."""
-        self._ends, self._position = [lasts * rate for lasts, *_ in modes], 0
-        _, hz, sizes, decays = np.array(modes).T[..., None]
-        cycles = hz / rate * AGES
-        cycles -= np.rint(cycles)
-        angles = np.multiply(cycles, 2 * np.pi, dtype=np.float32)
-        left = np.exp(np.maximum(-1 / rate / decays * AGES, DEEPEST), dtype=np.float32)
-        aged = np.empty((len(modes), 2, len(AGES)), np.float32)  # imaginary parts, then real
-        np.multiply(left, np.sin(angles), out=aged[:, 0])
-        np.multiply(left, np.cos(angles), out=aged[:, 1])
-        aged[..., FRAME:-1] *= sizes[..., None].astype(np.float32)
-        # A value's real and imaginary parts, times a column of this, give the imaginary part of their complex product.
-        self._table = aged[..., :FRAME].reshape(-1, FRAME)
-        values = aged[:, ::-1, FRAME:].transpose(2, 0, 1).copy().view(np.complex64)[..., 0]
-        self._values, self._leap = values[:-1], values[-1:].repeat(FRAME, axis=0)
+        """Each mode is (samples that it lasts, Hz, amplitude, time constant), the longest first."""
+        self._ends, self._position = [mode[0] for mode in modes], 0
+        steps = [cmath.exp(complex(-1 / decay, math.tau * hz) / rate) for _, hz, _, decay in modes]
+        # The table turns backwards, so that its dot product with a value is the imaginary part of their product.
+        ratios = [step.conjugate() for step in steps] + [step**FRAME for step in steps]
+        powers = np.array([ratios]).repeat(FRAME + 1, axis=0)
+        powers[0] = [1j * mode[2] for mode in modes] + [1] * len(modes)
+        powers = np.multiply.accumulate(powers)
+        powers += TINY
+        self._powers = powers.astype(np.complex64)
+        self._modes = len(modes)
 
     @property
     def count(self) -> int:
@@ -97,21 +98,23 @@ class Ringing(Chunked):
     def _compute(self, wanted: int) -> np.ndarray:
         if not (count := self.count):
             return np.zeros(CHUNK, np.float32)
-        chunk = np.empty((FRAME, FRAME), np.float32)
-        product(self._values.view(np.float32)[:, : 2 * count], self._table[: 2 * count], chunk)
-        self._values *= self._leap
+        table, values = self._powers[:FRAME, :count], self._powers[:, self._modes : self._modes + count]
+        if self._position:
+            values[:FRAME] *= values[FRAME]
         self._position += CHUNK
-        return chunk.ravel()
+        chunk = np.empty((FRAME, FRAME), np.float32)
+        return product(values[:FRAME].view(np.float32), table.view(np.float32).T, chunk).ravel()
 
 
 def _heard_energy(modes: Sequence[Mode]) -> float:
-    """Of (Hz, amplitude, time constant). Neighbours in the list that beat slowly add up in phase."""
-    energy, last_hz, last_size, last_decay = 0.0, -math.inf, 0.0, 1.0
-    for hz, size, decay in modes:
-        share = size * decay / 4 * -math.expm1(-2 * HEARD_SECONDS / decay)
-        if abs(hz - last_hz) < BEATING_HZ:
-            dying = complex(1 / decay + 1 / last_decay, 2 * math.pi * (hz - last_hz))
-            share += last_size * ((1 - cmath.exp(-dying * HEARD_SECONDS)) / dying).real
+    """Neighbours in the list that beat slowly add up in phase."""
+    energy, last_hz, last_size, last_dying = 0.0, -math.inf, 0.0, 1.0
+    for hz, size, ring in modes:
+        dying = NEPERS_IN_60_DB / ring
+        share = size * math.expm1(-2 * HEARD_SECONDS * dying) / (-4 * dying)
+        if -BEATING_HZ < hz - last_hz < BEATING_HZ:
+            both = complex(dying + last_dying, math.tau * (hz - last_hz))
+            share += last_size * ((1 - cmath.exp(-both * HEARD_SECONDS)) / both).real
         energy += loudness(hz) * size * share
-        last_hz, last_size, last_decay = hz, size, decay
+        last_hz, last_size, last_dying = hz, size, dying
     return energy

@@ -61,8 +61,8 @@ class Wave(pyo.Osc):
     def shape(self, hz: float, harmonics: Sequence[float], reach: float = 1.03) -> None:
         """Take these amplitudes at the standard loudness, for `hz` bent up by at most the factor `reach`."""
         harmonics = harmonics[: min(MAX_HARMONICS, int(self._top / (hz * reach)) or hz < self._top)]
-        power = sum(loudness(hz * n) * size * size for n, size in enumerate(harmonics, 1))
-        sizes = np.array(harmonics, np.float32) / math.sqrt(power or 1)
+        root = math.sqrt(sum([loudness(hz * n) * size * size for n, size in enumerate(harmonics, 1)]) or 1)
+        sizes = np.array([size / root for size in harmonics], np.float32)
         cycle = np.asarray(self.table.getBuffer())  # never kept: a view that outlives its table crashes Python
         np.dot(sizes, _sines()[: len(sizes)], out=cycle)
         self._oscillator.reset()
@@ -78,7 +78,8 @@ class Line(pyo.Linseg):
 
     def draw(self, *points: tuple[float, float]) -> None:
         """Go through these (seconds, value), the first at 0 seconds, and stay at the last."""
-        self._line.setList([(time, min(value, self._top)) for time, value in points])  # no glide may alias
+        top = self._top  # no glide may alias
+        self._line.setList([(time, top if value > top else value) for time, value in points])
         self._line.play()
 
 

@@ -30,6 +30,7 @@ class Pool:
         """A call's dice depend only on the seed and its place among all calls, whichever pool plays it."""
         rate, voices, samples, folders = studio.rate, studio.voices, studio.samples, studio.patch_folders
         self._rate, self._panner = rate, Panner(studio.space)
+        self._last_fade, self._steal_fade = self.fade_samples(LAST_FADE), self.fade_samples(STEAL_FADE)
         self._chance, self._seeds = Random(), itertools.count((int(studio.seed) << 64) + calls_before)
         self._instruments = {PREFIX + choir: (instrument, Counter[float]()) for choir, instrument in samples.items()}
         self._paths = {name: find_patch(name, folders) for name in voices if name not in self._instruments}
@@ -71,9 +72,8 @@ class Pool:
         polarity = self._chance.choice((-1, 1))  # every blow pushes the same way, which would add up to DC
         gains = polarity * gain * self._panner.gains(tone.place, tone.number)
         dies = start + round(min(lasts, LONGEST_CALL) * self._rate)
-        last_fade = self.fade_samples(LAST_FADE)
-        sounding = Sounding(tone, voice, start, dies + last_fade, self.fade_samples(attack), gains)
-        sounding.fade(dies, last_fade)
+        sounding = Sounding(tone, voice, start, dies + self._last_fade, self.fade_samples(attack), gains)
+        sounding.fade(dies, self._last_fade)
         if release is not None:
             sounding.release = self.fade_samples(release)
             sounding.fade(start + round(max(seconds, attack, SHORTEST_FADE) * self._rate), sounding.release)
@@ -87,7 +87,7 @@ class Pool:
         latest = self._latest[patch]
         latest.remove(before := min(latest, key=attrgetter("end")))
         self._inspect(before)
-        before.give_up_voice(now, self.fade_samples(STEAL_FADE))
+        before.give_up_voice(now, self._steal_fade)
         return before.voice
 
     def damp(self, start: int, members: Collection[str] | None, seconds: float) -> None:
@@ -103,10 +103,10 @@ class Pool:
 
     def due(self, begin: int) -> list[Sounding]:
         """The calls with samples left at `begin`. The others are forgotten."""
-        for call in self.sounding:
-            if call.end <= begin:
+        if ended := [call for call in self.sounding if call.end <= begin or call.end <= call.start]:
+            for call in ended:
                 self._inspect(call)
-        self.sounding = [call for call in self.sounding if call.end > max(begin, call.start)]
+                self.sounding.remove(call)
         return self.sounding
 
     def fade_samples(self, seconds: float) -> int:

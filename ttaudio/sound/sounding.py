@@ -54,7 +54,8 @@ class Sounding:
         """Write the block that begins at `begin`."""
         first, last = self._cursor, min(self.end, begin + len(row))
         if last - first < len(row):
-            row[: first - begin] = row[last - begin :] = 0
+            row[: first - begin].fill(0)
+            row[last - begin :].fill(0)
             row = row[first - begin : last - begin]
         if self._rest is None:
             self.voice.read(row)
@@ -62,6 +63,8 @@ class Sounding:
             row[:], self._rest = self._rest[: len(row)], self._rest[len(row) :]
         for start, curve in self._fades:
             if start < last and first < start + len(curve):
-                curve = curve[max(0, first - start) : last - start]
-                row[max(0, start - first) :][: len(curve)] *= curve
+                since = max(first, start)
+                curve = curve[since - start : last - start]
+                faded = row[since - first : since - first + len(curve)]
+                faded *= curve
         self._cursor = last

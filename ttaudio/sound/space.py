@@ -1,5 +1,6 @@
 """Where a call sounds: its gain in each loudspeaker. The total power is the same at every place."""
 
+import math
 from functools import lru_cache
 from statistics import median
 
@@ -23,13 +24,14 @@ class Panner:
         """One gain for each loudspeaker, and then two of 1: for the reverb and the mono mix."""
         count = self._space.count
         if self._space.one_each:
-            gains = np.arange(count) == number % count
+            gains = [float(speaker == number % count) for speaker in range(count)]
         elif count == 2 and not self._space.loudspeakers:
-            angle = (min(max(place[0], -1), 1) + 1) * np.pi / 4
-            gains = np.array([np.cos(angle), np.sin(angle)])
+            angle = (min(max(place[0], -1), 1) + 1) * math.pi / 4
+            gains = [math.cos(angle), math.sin(angle)]
         else:
-            gains = np.hypot(abs(self.speakers - complex(*place)), self._blur) ** -FOCUS
-        return np.append(gains / np.linalg.norm(gains), (1, 1)).astype(np.float32)
+            gains = (np.hypot(abs(self.speakers - complex(*place)), self._blur) ** -FOCUS).tolist()
+        whole = math.hypot(*gains)
+        return np.array([gain / whole for gain in gains] + [1, 1], np.float32)
 
 
 def _ring(count: int) -> np.ndarray:

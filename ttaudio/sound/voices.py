@@ -152,6 +152,8 @@ class Voice:
         lasts, attack, release = self._patch.play(call), self._patch.attack, self._patch.release
         self._parts = [modes.ringing for modes in self.modes if modes.ringing]
         self._graph_left = float(self._patch.graph_seconds) * self._rate if self.streams else 0
+        if self._graph_left > 0 or not self._parts:
+            self._parts.append(self._graph)
         if lasts is None and release is None:
             raise ValueError("with release = None, play() must return how many seconds the call rings")
         times = float(attack), math.inf if lasts is None else float(lasts), None if release is None else float(release)
@@ -161,9 +163,13 @@ class Voice:
 
     def read(self, out: np.ndarray) -> None:
         """Fill `out` with the call's next samples."""
-        parts = [*self._parts, self._graph] if self._graph_left > 0 or not self._parts else self._parts
-        self._graph_left -= len(out)
+        parts = self._parts
         parts[0].read(out)
+        if len(parts) == 1:
+            return
         for part in parts[1:]:
             part.read(more := np.empty_like(out))
             out += more
+        self._graph_left -= len(out)
+        if self._graph_left <= 0 and parts[-1] is self._graph:
+            parts.pop()
