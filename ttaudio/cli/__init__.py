@@ -49,7 +49,7 @@ def _options(
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and threads only slow them
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # our matrices are small, and threads only slow them
     gc.set_threshold(COLLECT_AFTER)
     atexit.register(gc.freeze)  # the last collection would walk every module, to free what the system frees anyway
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are tidied away

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from ttaudio.collecting import seldom_collecting
 from ttaudio.engine import Setup
 from ttaudio.errors import UserError
 from ttaudio.events import Record
 from ttaudio.files.memory import held_memory
 from ttaudio.offline.given import as_files, plain
+from ttaudio.offline.hurrying import hurried
 from ttaudio.offline.outputs import Label, Outputs, write
 from ttaudio.offline.rendering import Rendering
 from ttaudio.offline.rendition import Rendition
@@ -81,7 +81,7 @@ def render(
     if not isinstance(memory, str | Path | Mapping | None):
         raise UserError(f"render: memory is {memory!r:.60}. Give a path, or the `memory` of an earlier result.")
     kept = Path(memory) if isinstance(memory, str | Path) else None
-    with seldom_collecting(), TemporaryDirectory() as folder, held_memory(kept) as recalled:
+    with hurried(), TemporaryDirectory() as folder, held_memory(kept) as recalled:
         files = as_files(inputs, options["rate"] or Setup.rate, Path(folder))
         recalled = deepcopy(dict(memory)) if isinstance(memory, Mapping) else recalled
         rendition, read = Request(preset=preset, inputs=files, **options).open(recalled, default_seed=0)

@@ -6,27 +6,28 @@ that stretch alone. Where stretches overlap they are added. So nothing depends o
 
 import threading
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import chain, cycle, islice, repeat
 from math import ceil
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ttaudio.collecting import seldom_collecting
 from ttaudio.errors import UserError
 from ttaudio.events import Record
+from ttaudio.offline.hurrying import hurried
 from ttaudio.sound.agenda import Order
 from ttaudio.sound.studio import Studio
+
+if TYPE_CHECKING:
+    from ttaudio.offline.workers import Parcel
 
 BLOCKS = 128  # in a stretch: 49 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
 FEWEST = 8  # stretches. For fewer, starting workers costs about as much as they save
 WIDEST = 20  # channels in all buses. A wider stretch would take too much memory
 MOST_CHANNELS = 40  # in all the stretches that are made at once
 SILENT = 2**-23  # the least that a 24-bit file holds
-SHARED_BYTES = 50_000  # a recording of this size or more is shared with the workers once, not sent with every stretch
 
 Sound = tuple[np.ndarray, list[np.ndarray]]  # a stretch's own blocks, and those in which it rings on
 
@@ -58,40 +59,44 @@ def sounded(
     studio: Studio, steps: Iterable[Step], *, cut_within: float, workers: int | None
 ) -> Iterator[tuple[Step, np.ndarray]]:
     """Each step with its premix. Nothing cuts a call short more than `cut_within` seconds after it began."""
-    from joblib import Parallel, delayed, effective_n_jobs  # a short render starts sooner without it
+    from joblib import effective_n_jobs  # a short render starts sooner without it
 
     buses, channels, block = studio.shape
-    at_once = min(effective_n_jobs(workers or -1), MOST_CHANNELS // (buses * channels))
     stretches = _divided(iter(steps), ceil(cut_within * studio.rate / block))
-    ringing: list[np.ndarray] = []
-    # In rounds, since joblib would otherwise run ahead of a slow disk. One round is made while the last is taken.
-    with (
-        TemporaryDirectory(prefix="ttaudio-", ignore_cleanup_errors=True) as folder,
-        Parallel(at_once, return_as="generator", batch_size=1, max_nbytes=SHARED_BYTES) as parallel,
-    ):
-        reels = cycle(_reel(Path(folder, str(number)), studio) for number in range(2 * at_once))
-        joined: Iterator[tuple[Step, np.ndarray]] = iter(())
+    at_once = min(effective_n_jobs(workers or -1), MOST_CHANNELS // (buses * channels))
+    return _joined(_side_by_side(studio, stretches, at_once) if at_once > 1 else _in_turn(studio, stretches))
+
+
+def _in_turn(studio: Studio, stretches: Iterator[tuple[list[Step], Stretch]]) -> Generator[tuple[list[Step], Sound]]:
+    reel = np.empty((BLOCKS, *studio.shape), np.float32)
+    for steps, stretch in stretches:
+        yield steps, sound_of(studio, stretch, reel)
+
+
+def _side_by_side(
+    studio: Studio, stretches: Iterator[tuple[list[Step], Stretch]], at_once: int
+) -> Generator[tuple[list[Step], Sound]]:
+    """In rounds, since joblib would otherwise run ahead of a slow disk. One round is made while the last is taken."""
+    from joblib import delayed
+
+    from ttaudio.offline.workers import Parcel, crew, mapped, shared_folder
+
+    with shared_folder() as folder, crew(at_once) as parallel:
+        parcel, silence = Parcel(folder / "studio", studio), [np.zeros(studio.shape, np.float32).data] * BLOCKS
+        files = (mapped(folder / str(number), silence) for number in range(2 * at_once))
+        reels = cycle(file.view(np.float32).reshape(BLOCKS, *studio.shape) for file in files)
+        made: Iterable[tuple[list[Step], Sound]] = ()
         following = list(islice(stretches, at_once))
         while these := following:
-            running = parallel([delayed(sound_of)(studio, stretch, next(reels)) for _, stretch in these])
+            running = parallel([delayed(_sound_elsewhere)(parcel, stretch, next(reels)) for _, stretch in these])
             try:
-                yield from joined
+                yield from made
                 following = list(islice(stretches, at_once))
-                joined = _joined([its_steps for its_steps, _ in these], list(running), ringing)
+                made = zip([steps for steps, _ in these], list(running), strict=True)
             finally:
                 with warnings.catch_warnings(action="ignore"):  # joblib advises whoever interrupts it
                     running.close()
-        yield from joined
-
-
-def _reel(path: Path, studio: Studio) -> np.ndarray:
-    """Room for a stretch's own blocks. It is mapped from a file, so joblib passes it to local workers with no copy."""
-    try:
-        with path.open("wb") as file:  # written out, because a full disk under a mapped file would kill the process
-            file.writelines([np.zeros(studio.shape, np.float32).data] * BLOCKS)
-    except OSError as error:
-        raise UserError(f"Cannot write in {path.parents[1]}: {error.strerror}. Make room, or set TMPDIR.") from error
-    return np.memmap(path, np.float32, "r+", shape=(BLOCKS, *studio.shape))
+        yield from made
 
 
 def _divided(steps: Iterator[Step], ahead: int) -> Iterator[tuple[list[Step], Stretch]]:
@@ -105,7 +110,7 @@ def _divided(steps: Iterator[Step], ahead: int) -> Iterator[tuple[list[Step], St
 
 
 def sound_of(studio: Studio, stretch: Stretch, reel: np.ndarray) -> Sound:
-    with _pyo, seldom_collecting():
+    with _pyo:
         from ttaudio.sound.premix import Premix  # only the workers need pyo
 
         premix, own, tail = Premix(studio, stretch.calls_before), np.asarray(reel), []
@@ -124,13 +129,17 @@ def sound_of(studio: Studio, stretch: Stretch, reel: np.ndarray) -> Sound:
     return reel, tail
 
 
-def _joined(
-    stretches: Sequence[list[Step]], sounds: list[Sound], ringing: list[np.ndarray]
-) -> Iterator[tuple[Step, np.ndarray]]:
-    """`ringing` holds the blocks that earlier stretches have reached into."""
-    for steps, (reel, tail) in zip(stretches, sounds, strict=True):
-        blocks = [*np.asarray(reel)[: len(steps)], *tail]
-        for block, earlier in zip(blocks, ringing, strict=False):
-            block += earlier
-        ringing[:] = [*tail, *ringing[len(blocks) :]]
-        yield from zip(steps, blocks, strict=False)
+def _sound_elsewhere(studio: "Parcel[Studio]", stretch: Stretch, reel: np.ndarray) -> Sound:
+    with hurried():
+        return sound_of(studio.open(), stretch, reel)
+
+
+def _joined(made: Generator[tuple[list[Step], Sound]]) -> Iterator[tuple[Step, np.ndarray]]:
+    ringing: list[np.ndarray] = []  # the blocks that earlier stretches have reached into
+    with closing(made):
+        for steps, (reel, tail) in made:
+            blocks = [*np.asarray(reel)[: len(steps)], *tail]
+            for block, earlier in zip(blocks, ringing, strict=False):
+                block += earlier
+            ringing = [*tail, *ringing[len(blocks) :]]
+            yield from zip(steps, blocks, strict=False)

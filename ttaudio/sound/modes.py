@@ -14,7 +14,6 @@ import numpy as np
 
 from ttaudio.sound.chunked import Chunked
 from ttaudio.sound.loudness import HEARD_SECONDS, USUAL_ENERGY, loudness
-from ttaudio.sound.matrices import product
 
 NEPERS_IN_60_DB = math.log(1000)
 RUNG_OUT = -48 / 60 * NEPERS_IN_60_DB  # where a struck call ends, against its strongest mode
@@ -85,8 +84,9 @@ class Ringing(Chunked):
         powers[0] = [1j * mode[2] for mode in modes] + [1] * len(modes)
         powers = np.multiply.accumulate(powers)
         powers += TINY
-        self._powers = powers.astype(np.complex64)
-        self._modes = len(modes)
+        powers, count = powers.astype(np.complex64), len(modes)
+        self._table = powers[:FRAME, :count].view(np.float32).T
+        self._values, self._leap = powers[:FRAME, count:], powers[FRAME, count:]
 
     @property
     def count(self) -> int:
@@ -98,12 +98,10 @@ class Ringing(Chunked):
     def _compute(self, wanted: int) -> np.ndarray:
         if not (count := self.count):
             return np.zeros(CHUNK, np.float32)
-        table, values = self._powers[:FRAME, :count], self._powers[:, self._modes : self._modes + count]
         if self._position:
-            values[:FRAME] *= values[FRAME]
+            self._values = self._values[:, :count] * self._leap[:count]
         self._position += CHUNK
-        chunk = np.empty((FRAME, FRAME), np.float32)
-        return product(values[:FRAME].view(np.float32), table.view(np.float32).T, chunk).ravel()
+        return (self._values.view(np.float32) @ self._table[: 2 * count]).ravel()
 
 
 def _heard_energy(modes: Sequence[Mode]) -> float:

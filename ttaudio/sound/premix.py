@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from ttaudio.sound.agenda import Order
-from ttaudio.sound.matrices import product
 from ttaudio.sound.pool import Pool
 from ttaudio.sound.reverb import Reverb
 from ttaudio.sound.sounding import Sounding
@@ -71,7 +70,7 @@ class Bus:
                 call.fill(row, begin)
             gains = (np.array([call.gains for call in some]) * self._levels).T
             if first:
-                self._mix += product(gains, rows[: len(some)], np.empty_like(self._mix))
+                self._mix += gains @ rows[: len(some)]
             else:
-                product(gains, rows[: len(some)], out=self._mix)
+                np.matmul(gains, rows[: len(some)], out=self._mix)
         self.reverb.add(self._mix[SEND] if calls and self._wet else None, self._speakers, begin)

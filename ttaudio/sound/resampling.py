@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ttaudio.sound.matrices import product
-
 FRAME = 16  # slow samples for each row of the product
 
 
@@ -35,8 +33,7 @@ class Resampler:
         """(tracks, samples at the other rate) for this many, in whole frames, written at the start of `inlet`."""
         frames = self._frames[:, : samples // self._frame].copy().reshape(-1, len(self._matrix))
         self._samples[:, : self._history] = self._samples[:, samples : samples + self._history]
-        converted = np.empty((len(frames), self._matrix.shape[1]), np.float32)
-        return product(frames, self._matrix, converted).reshape(len(self._samples), -1)
+        return (frames @ self._matrix).reshape(len(self._samples), -1)
 
     def clear(self) -> None:
         self._samples[:, : self._history] = 0

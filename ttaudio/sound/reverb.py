@@ -8,7 +8,6 @@ import numpy as np
 
 from ttaudio.settings.preset import Room
 from ttaudio.settings.venue import MAX_CHANNELS
-from ttaudio.sound.matrices import product
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
 from ttaudio.sound.sounding import fall
 from ttaudio.sound.tape import Tape
@@ -79,7 +78,7 @@ class Reverb:
         fast = slow * self._factor
         self._down.inlet[0, :fast], self._waiting = self._waiting[:fast], self._waiting[fast:]
         lines = self._network.run(self._down.convert(fast)[0])
-        product(self._spread, lines, out=self._up.inlet[:, :slow])
+        np.matmul(self._spread, lines, out=self._up.inlet[:, :slow])
         return self._up.convert(slow)
 
     def hush(self, samples: int) -> None:
@@ -127,10 +126,10 @@ class Network:
         samples = len(source)
         self._source.advance(samples)[0] = source
         tracks = self._loop.advance(samples)
-        product(self._diffuse, self._source.read(self._source_taps, samples, samples), out=tracks[LINES:])
+        np.matmul(self._diffuse, self._source.read(self._source_taps, samples, samples), out=tracks[LINES:])
         for start in range(0, samples, STEP):
             step = tracks[:LINES, start : start + STEP]
-            product(self._mix, self._loop.read(self._loop_taps, samples - start, step.shape[1]), out=step)
+            np.matmul(self._mix, self._loop.read(self._loop_taps, samples - start, step.shape[1]), out=step)
         return tracks[:LINES]
 
     def clear(self) -> None:

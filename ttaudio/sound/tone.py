@@ -1,10 +1,9 @@
-from dataclasses import dataclass
+from typing import NamedTuple
 
 LONGEST_CALL = 600  # seconds after which any sound is ended
 
 
-@dataclass(frozen=True, slots=True)
-class Tone:
+class Tone(NamedTuple):
     """A call as the synthesizer needs it."""
 
     start: int  # samples on the stream's clock
