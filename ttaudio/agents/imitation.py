@@ -44,8 +44,8 @@ def next_in_figure(moment: Moment, repertoire: Repertoire, rng: Random) -> Wish:
 
 def pick(odds: np.ndarray, rng: Random) -> int:
     """One place, by its log odds."""
-    shares = np.cumsum(np.exp(odds - odds.max()))
-    return int(np.searchsorted(shares, rng.random() * shares[-1]))
+    shares = np.exp(odds - odds.max()).cumsum()
+    return int(shares.searchsorted(rng.random() * shares[-1]))
 
 
 def folded(pitch: float, low: float, high: float) -> float:
@@ -118,7 +118,7 @@ def _wish(note: Sung, figure: Figure, moment: Moment, *, last: bool) -> Wish:
 
 
 def _nearest(pitches: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    return np.searchsorted((scale[1:] + scale[:-1]) / 2, pitches)
+    return ((scale[1:] + scale[:-1]) / 2).searchsorted(pitches)
 
 
 def _misfit(pitches: np.ndarray, scale: np.ndarray) -> np.ndarray:

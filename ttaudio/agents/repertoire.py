@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from math import exp, log
 from random import Random
@@ -23,8 +24,9 @@ ECHO, ECHO_SECONDS = 100.0, 12.0  # ... and this much more while they are listen
 TIRED_SECONDS = 200.0  # it rests for a while once it has been sung, or a room with one tune would sing little else
 TAKEN_UP = {"person": 0.5, "agent": 4.0, "given": 0.0}  # chance that a variant replaces it, for each unit of `stray`
 CONTEXT = 6  # intervals
+BACK = np.arange(1, CONTEXT + 1)[:, None]
 SAME, NEAR = 0.5, 1.4  # semitones by which two intervals may differ
-NEAR_LIKENESS, OTHER_LIKENESS = 0.6, 0.1
+NEARNESS, LIKENESS = np.array([SAME, NEAR]), np.array([1, 0.6, 0.1])  # the same, near, or other
 
 
 @dataclass(slots=True)
@@ -49,13 +51,15 @@ class Index:
     def __init__(self, figures: Sequence[Figure]) -> None:
         self.figures = figures
         sizes = np.array([len(figure.notes) for figure in figures])
-        self.starts = np.cumsum(sizes) - sizes
+        self.starts = sizes.cumsum() - sizes
         self.pitch = np.concatenate([figure.pitches for figure in figures])
-        self.owner = np.repeat(np.arange(len(figures)), sizes)
-        self.before = np.arange(len(self.pitch)) - self.starts[self.owner]  # notes in its figure
+        self.owner, here = np.arange(len(figures)).repeat(sizes), np.arange(len(self.pitch))
+        self.before = here - self.starts[self.owner]  # notes in its figure
         self.after = sizes[self.owner] - self.before - 1
-        self.onward = np.append(np.diff(self.pitch), 0.0)  # the interval to the next
-        self._arrival = np.where(self.before > 0, np.roll(self.onward, 1), np.nan)
+        self.onward = np.zeros(len(here))  # the interval to the next
+        self.onward[:-1] = self.pitch[1:] - self.pitch[:-1]
+        # The intervals that led to each note, the latest first, and where its figure had begun by then.
+        self._way, self._begun = self.onward.take(here - BACK, mode="clip"), self.before >= BACK
 
     def ahead(self, notes: int) -> np.ndarray:
         """For each note, the intervals from it to these many later ones of its figure, as (notes, note)."""
@@ -67,13 +71,12 @@ class Index:
 
     def likeness(self, run: Sequence[Sung]) -> np.ndarray:
         """For each note, by how many intervals the way to it is like the end of the run, in any key and octave."""
-        score, chain = np.zeros(len(self.pitch)), np.ones(len(self.pitch))
-        for back, (later, earlier) in enumerate(pairwise(run[: -CONTEXT - 2 : -1])):
-            off = abs((self._arrival[: max(len(chain) - back, 0)] - (later.pitch - earlier.pitch) + 6) % 12 - 6)
-            chain[:back] = 0
-            chain[back:] *= np.where(off < SAME, 1, np.where(off < NEAR, NEAR_LIKENESS, OTHER_LIKENESS * (off > 0)))
-            score += chain
-        return score
+        sung = np.array([later.pitch - earlier.pitch for later, earlier in pairwise(run[: -CONTEXT - 2 : -1])])
+        off = abs((self._way[: len(sung)] - sung[:, None] + 6) % 12 - 6)
+        return (LIKENESS[NEARNESS.searchsorted(off, "right")] * self._begun[: len(sung)]).cumprod(axis=0).sum(axis=0)
+
+
+_index_of = lru_cache(maxsize=16)(Index)  # agents who have kept the same figures need not each lay them out
 
 
 class Repertoire:
@@ -98,7 +101,7 @@ class Repertoire:
     def index(self) -> Index | None:
         """Of `kept`, in its order. None while there is nothing."""
         if self._index is None and (kept := self.kept):
-            self._index = Index([each.figure for each in kept])
+            self._index = _index_of(tuple(each.figure for each in kept))
         return self._index
 
     def hear(self, figure: Figure, now: float, stray: float) -> None:

@@ -1,4 +1,4 @@
-"""Hears people in a microphone signal: onsets, calls and releases. docs/hearing.md explains how."""
+"""Hears people in a microphone signal: onsets, calls and releases."""
 
 from collections.abc import Collection
 from math import log10

@@ -26,7 +26,7 @@ class Ending:
         return self.end - min(1.5, 0.7 * (self.end - self.start))
 
     def progress(self, now: float) -> float:
-        return min(1, max(0, (now - self.start) / (self.end - self.start)))
+        return 0.0 if now <= self.start else min(1.0, (now - self.start) / (self.end - self.start))
 
 
 @dataclass
