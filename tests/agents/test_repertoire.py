@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
@@ -127,3 +128,12 @@ def test_left_alone_figures_arise_spread_and_die():
         for part in (calls[:80], calls[-80:])
     )
     assert len(early & late) < len(early) / 4
+
+
+def test_an_agent_counts_how_often_it_has_heard_a_phrase_whatever_else_it_knows():
+    repertoire, counts = Repertoire(Random(0)), []
+    for number, tune in enumerate("ABACAB"):
+        phrase = replace(figure(tune), key=str(number))
+        repertoire.hear(phrase, 0, 0)
+        counts.append(repertoire.times_heard(phrase))
+    assert counts == [0, 0, 1, 0, 2, 1]

@@ -13,7 +13,7 @@ from ttaudio.agents.part import Part, is_bass, suited
 from ttaudio.agents.progression import Progression
 from ttaudio.agents.repertoire import Repertoire
 from ttaudio.events import Call, Note, Release
-from ttaudio.percepts.chords import chance_of_change
+from ttaudio.percepts.chords import TRIADS, chance_of_change
 
 # Seconds.
 LISTENING = 3.0  # for a newcomer's beat, at the longest
@@ -25,6 +25,7 @@ SURE, SURE_ROOT = 0.62, 0.45  # with less chance of a right note, it is better t
 READ_AT = 0.7  # of a beat: by then its chord has been played
 BUSY, QUIET = 3.4, 1.3  # calls a second, over which a line halves its pace and under which it doubles it
 STRENGTH_RATE = 0.2  # at each call
+CERTAIN = np.eye(len(TRIADS))  # of each chord
 
 
 class ChangeForecast(Forecast):
@@ -143,7 +144,7 @@ class ChangeForecast(Forecast):
         if moment.time <= self._end:
             chances = chords.expected(moment.time) * self._expected / self._unaided
         if chords.lone or moment.time > self._end:  # there is no more to find out, so it is a matter of choosing
-            return np.eye(len(chances))[chances.argmax()]
+            return CERTAIN[chances.argmax()]
         return np.asarray(chances / chances.sum())
 
     def _steps(self, moment: Moment) -> int:

@@ -63,6 +63,11 @@ class Part:
             taken = np.convolve(self._taken, NEAR, "same") * exp(min(self._taken_at - moment.time, 0) / TAKEN_SECONDS)
             ringing = moment.playing.chords.ringing
             cost += TAKEN * taken[keys] + RETURN * (keys == self._sung[-1] if self._sung else 0)
-            cost += DOUBLE * np.isin(keys % 12, moment.playing.chords.fresh(moment.time))
-            cost += RUB * np.isin(keys, [pitch + step for pitch in ringing for step in (-13, -1, 1, 13)])
+            cost += DOUBLE * _among(keys % 12, moment.playing.chords.fresh(moment.time))
+            cost += RUB * _among(keys, [pitch + step for pitch in ringing for step in (-13, -1, 1, 13)])
         return float(min(max(keys[cost.argmin()], low), high) + detuning)
+
+
+def _among(keys: np.ndarray, some: list[int]) -> np.ndarray:
+    """For so few, `np.isin` is several times slower."""
+    return np.array([key in some for key in keys.tolist()])

@@ -36,6 +36,7 @@ class Kept:
     via: str  # who it was last heard from
     first: Figure  # as it was learned
     sung: float = -np.inf  # when agents were last heard to sing it
+    repeats: int = 0  # how often a person has played it again, in this run
 
     def appeal(self, now: float) -> float:
         age, kind = max(now - self.figure.born, 0.0), self.figure.kind
@@ -140,6 +141,11 @@ class Repertoire:
         known = self._find(figure)
         return known.via if known else figure.via
 
+    def times_heard(self, phrase: Figure) -> int:
+        """Before this time, in any key."""
+        earlier = (each for each in self.tunes if each.figure.key != phrase.key and each.figure.shape == phrase.shape)
+        return sum(1 + each.repeats for each in earlier)
+
     def choose(self, now: float) -> Figure | None:
         """A figure to begin. The less that any appeals, the likelier it is to be none."""
         self._expire(now)
@@ -163,7 +169,8 @@ class Repertoire:
         for shelf in (self._recent, self._lasting) if last else ():
             for key, each in list(shelf.items()):
                 if last and each is not last and each.figure.shape == last.figure.shape:
-                    last.fondness = min(shelf.pop(key).fondness + GROWING_FOND, FONDEST)
+                    del shelf[key]
+                    last.fondness, last.repeats = min(each.fondness + GROWING_FOND, FONDEST), each.repeats + 1
 
     def _find(self, figure: Figure) -> Kept | None:
         key = figure.key

@@ -20,7 +20,8 @@ LEAST_CALLS = 3
 LONGEST_CALL, SHORTEST_CLOSE = 1.0, 0.35  # seconds
 LEAST_NOTES, FILL = 5, (7, 5, 2, 10)  # with fewer pitch classes heard, these intervals above the commonest fill in
 CHROMATIC = 9  # pitch classes; someone who uses this many gets exact sequences, and not ones bent to their scale
-RESTLESS = 0.3  # chance of changing a note, when the only phrase that the agent knows has been played again
+RESTLESS = 0.33  # the chance of changing a note, in answer to a phrase that has been heard many times
+FRESHNESS = 0.4  # the share of a phrase's novelty that each hearing leaves
 FRAGMENT = 3  # intervals that are followed before a figure may be left
 LEAVING = {True: 0.7, False: 0.12}  # chance of that, in the phrase being answered and in an older one
 SEQUENCES = 0, 0, 0, 1, -1, 2  # notes of the person's scale by which an opening is moved
@@ -153,8 +154,8 @@ def _answer(reply: Reply) -> Next:
     pitch = run[-1].pitch + index.onward[at]
     moved = abs((run[-1].pitch - index.pitch[at] + 6) % 12 - 6) > 0.5 and not ladder.chromatic
     pitch = ladder.pitch(ladder.rung(pitch + 0.01 * index.onward[at])) if moved else ladder.in_tune(pitch)
-    tunes = reply.repertoire.tunes
-    if len(run) > 1 and len(tunes) == 2 and tunes[0].figure.shape == phrase.shape and rng.random() < RESTLESS:
+    stale = 1 - FRESHNESS ** reply.repertoire.times_heard(phrase)
+    if len(run) > 1 and stale and rng.random() < RESTLESS * stale:
         pitch = ladder.pitch(ladder.rung(pitch) + rng.choice((-1, 1)))
     return Next(index.note(at + 1)._replace(pitch=pitch), index.figures[index.owner[at]])
 

@@ -13,7 +13,7 @@ from ttaudio.settings.tuning import hertz
 
 LOWEST, HIGHEST = 35, 102  # MIDI numbers
 COMPRESSION = 0.27  # of power: weak harmonics count for nearly as much as strong ones
-OLD_SHARE = 0.25  # what was already sounding counts this much against what is new
+OLD_SHARE = 0.25  # what was already sounding counts this much, so that a note is heard through the last one's echo
 AGREEMENT = 0.25  # semitones
 # A vote weighs `gain` times its clarity over `least`.
 YIN_LEAST, YIN_GAIN = 0.45, 1.3
