@@ -116,3 +116,14 @@ def test_a_ride_cymbal_alone_swings_in_triplets():
     times = tapped("x..x.x", 1 / 6, range(12))
     (pulse,) = foreseen(hear([on(time, 51, channel=10) for time in times]), [13])
     assert (pulse.period, len(pulse.feel)) == (pytest.approx(0.5, rel=0.01), 3)
+
+
+@pytest.mark.parametrize("haste", [0.9, 0.95, 1.06])
+def test_after_a_last_fill_out_of_time_the_beat_goes_on_as_it_was_before_it(haste):
+    messages, beats = drummer("rock", np.random.default_rng(1), drift=0)
+    played = [each for each in hear(messages) if each.time < beats[48] - 0.05]
+    period = (beats[48] - beats[16]) / 32
+    fill = claps(beats[48] + haste * period * np.arange(12) / 2)
+    (pulse,) = foreseen(played + fill, [beats[48] + 12 * period])
+    assert pulse.period == pytest.approx(period, rel=0.005)
+    assert pulse.time == pytest.approx(beats[48] + 12 * period, abs=0.06)

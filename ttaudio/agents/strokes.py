@@ -24,6 +24,7 @@ MEAN_RATE = 0.03  # at each step
 OVERDUE = 0.2  # seconds past their longest rest, after which a person has stopped
 SLIP_SECONDS = 5.0  # a cycle that has been lost for no longer is still what they mean
 REFOLDED = 10.0  # seconds; further back, a new tempo cannot say which step a stroke was on
+RETURNING = 3.0  # seconds after a person has stopped, in which the clock may go back to their beat before a fill
 CARRIED = 120.0  # seconds that a person's groove outlasts them
 BARE = 20.0  # seconds for which a tapped cycle is carried on alone, before the other choirs return
 GAP_STRENGTH = 0.75  # of the person's
@@ -132,9 +133,11 @@ class StrokeForecast(Forecast):
             self._strokes.add(call.time, Stroke(call.pitch, call.strength, height), moment)
 
     def _catch_up(self, moment: Moment) -> None:
+        moved = self._grid != moment.playing.grid
+        self._settled &= not (moved and moment.time < self._until + RETURNING)
         stopped = not self._settled and moment.time > self._until
         # A cycle's grid is known best once all of it has been heard.
-        moved = self._grid != moment.playing.grid or (stopped and self._tapped and not self._tapped.is_even)
+        moved |= bool(stopped and self._tapped and not self._tapped.is_even)
         self._grid = moment.playing.grid
         if self._strokes and moved and moment.learning and not self._settled:
             self._strokes.refold(moment, max(REFOLDED, (ROUNDS + 1) * self._tapped.period if self._tapped else 0))

@@ -26,6 +26,17 @@ SURE_TRIPLETS = 0.9  # the chance at which the feel changes, either way
 SAME_TEMPO = 0.02  # a tempo fitted over many beats is used while it is this near the filter's
 ENTRY_SECONDS = 8.0  # for this long, a new reading of the beat can be counted back to the first call
 COASTING = 2.0  # beats after the last call, from which the pulse is that of the whole stretch before
+SETTLED = 24  # beats, after which a stride's tempo is known well
+FILL = 8  # beats for which a player may leave their beat and still mean it
+LIKE_TEMPO = 0.04  # a short stride this near to a settled one's tempo has only been jogged
+
+
+class Settled(NamedTuple):
+    """The last long stride, as it was when it was last steady."""
+
+    line: Line
+    bars: Bars
+    time: float
 
 
 class Pulse(NamedTuple):
@@ -51,7 +62,8 @@ class BeatFollower:
         self._chord: list[Heard] = []
         self._unsought: list[Heard] = []
         self._line = Line(0.0, STRICT.period)
-        self._coasting: Line | None = None
+        self._coasting: tuple[Line, Bars] | None = None
+        self._settled: Settled | None = None
         self._position = 0.0  # of the last call, in beats
         self._time = -inf
         self._calls = 0
@@ -107,10 +119,10 @@ class BeatFollower:
         if tapped := self._tapping.line:
             count, bar, feel = _next_beat(tapped, now), self._tapping.bar, self._tapping.feel
             return Pulse(tapped.time + count * tapped.period, tapped.period, 1.0, count % bar, bar, feel)
-        line = self._line
+        line, bars = self._line, self._bars
         if self._coasting and now > self._time + COASTING * line.period:
-            line = self._coasting
-        count, bars = _next_beat(line, now), self._bars
+            line, bars = self._coasting
+        count = _next_beat(line, now)
         feel = TRIPLE if self._triple else self._stride.feel
         place = (count - bars.first) % bars.beats
         return Pulse(line.time + count * line.period, line.period, self._confidence, place, bars.beats, feel)
@@ -126,14 +138,31 @@ class BeatFollower:
         self._filter.favour(reading, gap)
         self._position = reading.phase
         self._stride.hear(self._time, reading.phase)
-        self._coasting = self._stride.line()
+        steady = self._stride.line()
         # The filter's tempi are a few percent apart, and a steady player's is known far better than that.
-        fitted = self._coasting.period if self._coasting else inf
+        fitted = steady.period if steady else inf
         period = fitted if abs(fitted / reading.period - 1) < SAME_TEMPO else reading.period
         self._line = Line(self._time - reading.phase * period, period)
+        self._coasting = self._to_go_on_with(steady)
         self._confidence = min(max(reading.chance * self._fit / SURE_FIT, 0.0), 1.0)
         triplets = self._filter.triplets(period)
         self._triple = triplets > (1 - SURE_TRIPLETS if self._triple else SURE_TRIPLETS)
+
+    def _to_go_on_with(self, steady: Line | None) -> tuple[Line, Bars] | None:
+        """Should they stop now. People often end with a fill, which is a poor guide to the beat before it."""
+        if steady and self._stride.fitted >= SETTLED:
+            self._settled = Settled(steady, self._bars, self._time)
+        elif settled := self._settled:
+            period, since = settled.line.period, (self._time - settled.time) / settled.line.period
+            if since < FILL:
+                return settled.line, settled.bars
+            if (
+                since < SETTLED + FILL
+                and self._stride.beats < SETTLED
+                and abs(self._line.period / period - 1) < LIKE_TEMPO
+            ):
+                return Line(self._time - self._position * period, period), self._bars
+        return (steady, self._bars) if steady else None
 
 
 def _next_beat(line: Line, now: float) -> int:

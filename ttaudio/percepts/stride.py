@@ -21,6 +21,7 @@ class Stride:
     def __init__(self) -> None:
         self._calls: deque[tuple[float, float]] = deque(maxlen=2 * SPANS[0])
         self._late = [0.0] * len(STRAIGHT)
+        self.fitted = 0.0  # the beats that the last `line` was drawn through
 
     def hear(self, time: float, position: float) -> None:
         """A call fell at this position, in beats."""
@@ -28,6 +29,11 @@ class Stride:
             self._calls.append((position, time))
         step = round(position * len(STRAIGHT))
         self._late[step % 4] += FEEL_RATE * (position - step / 4 - self._late[step % 4])
+
+    @property
+    def beats(self) -> float:
+        """How many it has lasted, as far as they are remembered."""
+        return self._calls[-1][0] - self._calls[0][0] if self._calls else 0.0
 
     @property
     def feel(self) -> tuple[float, ...]:
@@ -49,5 +55,6 @@ class Stride:
             period = float(apart @ (seconds - seconds[-1]) / (apart @ apart))
             starts = seconds - period * beats
             if starts.std() < STEADY:
+                self.fitted = float(beats[-1] - beats[0])
                 return Line(float(starts.mean()), period)
         return None
