@@ -10,8 +10,8 @@ import numpy as np
 
 from ttaudio.live.plan import Job
 
-# Seconds. A block in which a person is heard and several calls begin takes a few times as long as the others.
-LEAST, MOST = 0.005, 0.01
+LISTENING = 0.01  # seconds; a block in which a person is heard and several calls begin can take nearly this long
+ALONE = 0.02  # where nobody is waiting for an answer. It is enough for the clashes of the largest choirs
 AMPLE = 0.02  # a card that asks for this much at once leaves time for any block
 BURSTS = 3  # blocks a second asked for too soon to be ready, that show a card's habit and not an accident
 
@@ -21,13 +21,14 @@ Make = Callable[[np.ndarray | None, np.ndarray, float], np.ndarray | None]
 
 def cushion_blocks(job: Job, period: float, latency: float | None) -> int:
     """`latency` is the card's, or None if it has a buffer to spare."""
-    if (seconds := job.venue.audio.cushion) is not None:
-        return ceil(seconds / period - 1e-9)
-    if latency is None or period >= AMPLE or latency >= max(AMPLE, 3.5 * period):
-        return 0
-    if job.preset.people.voice and job.venue.midi.input is not None:  # fingers feel every millisecond
-        return 1
-    return ceil(min(max(2 * period, LEAST), MOST) / period - 1e-9)
+    audio, midi = job.venue.audio, job.venue.midi.input is not None
+    if audio.cushion is not None:
+        seconds = audio.cushion
+    elif latency is None or latency >= max(AMPLE, 3.5 * period) or (midi and job.preset.people.voice):
+        seconds = 0  # fingers that hear their own keys feel every millisecond
+    else:
+        seconds = LISTENING if midi or audio.input is not None else ALONE
+    return ceil(seconds / period - 1e-9) if seconds > period else 0  # the callback has one block's time itself
 
 
 class Cushion:
