@@ -25,6 +25,7 @@ from ttaudio.sound.synthesizer import Synthesizer
 from ttaudio.sound.tone import Tone
 
 RATE = 48_000
+COMPILED = tempfile.TemporaryDirectory()
 SCSYNTH_BLOCKS = 64, 256, 1024  # it is given whichever is quickest
 PLAIN_PYO = """
 import sys, pyo
@@ -67,7 +68,7 @@ class Cost(NamedTuple):
 def cost(folder: Path, *command: object) -> Cost:
     words = [sys.executable, "-c", PARENT, *map(str, command)]
     # Compiled source is kept, as it is in an installed package.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": COMPILED.name}
     clock, user, system, kilobytes = map(float, subprocess.check_output(words, cwd=folder, env=environment).split())
     for path in folder.glob("*.wav"):
         path.unlink()

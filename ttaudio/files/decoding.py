@@ -12,6 +12,7 @@ from ttaudio.errors import UserError
 from ttaudio.settings.venue import MAX_CHANNELS
 
 CHUNK_FRAMES = 16_384
+MOST_KEPT = 2**22  # samples, or 44 s of stereo. A longer file is decoded again, so that memory stays level
 RATES = range(1000, 768_001)
 LOUDEST = 1e5  # some programs write floats on the scale of 16-bit integers
 STRAY_PACKETS = 3  # a tag, or the torn end of a stream, is no sound and no damage
@@ -26,17 +27,22 @@ class Decoder:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path, self._file = path, file
         self.frames = self.rate = self.channels = 0
+        self._kept: list[av.AudioFrame] = []
         for frame in self._frames():
             if not self.rate:
                 self.rate, self.channels, self._layout = frame.sample_rate, frame.layout.nb_channels, frame.layout
                 self._check_shape()
             self.frames += round(frame.samples * self.rate / frame.sample_rate)
+            self._kept.append(frame)
+            if self.frames * self.channels > MOST_KEPT:
+                self._kept.clear()
         if not self.frames:
             raise UserError(f"{path} has no sound in it. Record or export it again.")
 
     def chunks(self) -> Generator[np.ndarray, None, None]:
         """From the start, as float32 of shape (frames, channels). Files that were joined may change shape midway."""
-        for _, alike in groupby(self._frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+        frames, self._kept = self._kept or self._frames(), []
+        for _, alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
             converter = av.AudioResampler("flt", self._layout, self.rate, CHUNK_FRAMES)
             for frame in alike:
                 frame.pts = None
@@ -45,6 +51,8 @@ class Decoder:
 
     def _samples(self, frame: av.AudioFrame) -> np.ndarray:
         samples = frame.to_ndarray().reshape(-1, self.channels)
+        if samples.max() <= LOUDEST and samples.min() >= -LOUDEST:
+            return samples
         return np.where(np.abs(samples) <= LOUDEST, samples, 0)  # a resampler would smear one NaN over many samples
 
     def _check_shape(self) -> None:

@@ -50,12 +50,12 @@ def _sounds(named: Path, paths: list[Path], room: int) -> dict[Path, np.ndarray]
     sounds = {}
     for path in paths:
         try:
-            channels = _read(path)
+            channels, rate = _read(path)
         except UserError:
             if path.suffix.lower() in SOUND_SUFFIXES or not named.is_dir():
                 raise
             continue
-        if (sound := trimmed(channels)) is None:
+        if (sound := trimmed(channels, rate)) is None:
             raise UserError(f"{path} is silent. Record it again, or take it away.")
         sounds[path] = sound
         if (room := room - len(sound)) < 0:
@@ -67,12 +67,12 @@ def _sounds(named: Path, paths: list[Path], room: int) -> dict[Path, np.ndarray]
     return sounds
 
 
-def _read(path: Path) -> np.ndarray:
-    with open_take([path], RATE) as take:
-        channels, _ = take.read(max(1, round(min(take.duration, READ_SECONDS) * RATE)))
+def _read(path: Path) -> tuple[np.ndarray, int]:
+    with open_take([path], RATE, resample=False) as take:
+        channels, _ = take.read(max(1, round(min(take.duration, READ_SECONDS) * take.rate)))
     if channels is None:
         raise UserError(f"{path} is MIDI, which holds no sound. Give a recording, or name this file as `material`.")
-    return channels
+    return channels, take.rate
 
 
 def _recordings(sounds: dict[Path, np.ndarray]) -> dict[Path, Recording]:

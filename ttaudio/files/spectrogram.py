@@ -24,21 +24,22 @@ class Spectrogram(NamedTuple):
 
 def spectrogram(path: Path) -> Spectrogram:
     """Each column is the mean power of its stretch of the file, summed over the channels."""
-    window, rows = np.hanning(WINDOW).astype(np.float32), _rows()
+    window = np.hanning(WINDOW).astype(np.float32)
     window *= 2 / window.sum()
-    power = np.zeros((len(PITCHES), COLUMNS))
+    power = np.zeros((COLUMNS, PADDED // 2 + 1), np.float32)
     with open_take([path], RATE) as take:
         frames = ceil(take.duration * RATE / COLUMNS / (WINDOW / 2)) or 1
         centres = take.duration * RATE / COLUMNS * (np.arange(frames) + 0.5) / frames
-        audio, read = np.zeros((WINDOW, take.channels), np.float32), 0
+        audio, read = np.zeros((take.channels, WINDOW), np.float32), 0
         for column in range(COLUMNS):
             ends = (column * take.duration * RATE / COLUMNS + centres + WINDOW / 2).astype(int)
             for some in np.array_split(ends, ceil(frames / FRAMES_AT_ONCE)):
                 fresh, _ = take.read(some[-1] - read)
-                audio, read = np.concatenate([audio[-WINDOW:], np.asarray(fresh)]), some[-1]
-                windows = np.lib.stride_tricks.sliding_window_view(audio, WINDOW, axis=0)[some - read - 1]
-                power[:, column] += rows @ (abs(np.fft.rfft(windows * window, PADDED)) ** 2).sum(axis=(0, 1))
-        return Spectrogram(10 * np.log10(power / frames + 1e-14), take.duration)
+                audio, read = np.hstack([audio[:, -WINDOW:], np.asarray(fresh).T]), some[-1]
+                windows = np.lib.stride_tricks.sliding_window_view(audio, WINDOW, axis=1)[:, some - read - 1]
+                spectra = np.fft.rfft((windows * window).reshape(-1, WINDOW), PADDED)
+                power[column] += np.square(abs(spectra)).sum(axis=0)
+        return Spectrogram(10 * np.log10(_rows() @ power.T / frames + 1e-14), take.duration)
 
 
 def _rows() -> np.ndarray:

@@ -19,11 +19,12 @@ from ttaudio.settings.venue import MAX_CHANNELS
 class AudioFile:
     """The sound of an audio or video file, resampled as it goes. After its end come zeros."""
 
-    def __init__(self, path: Path, file: BinaryIO, rate: int) -> None:
+    def __init__(self, path: Path, file: BinaryIO, rate: int | None) -> None:
         from ttaudio.files.decoding import Decoder  # FFmpeg is slow to load, and most renders have no audio input
 
         decoder = Decoder(path, file)
         self.channels, self.duration = decoder.channels, decoder.frames / decoder.rate
+        self.rate = rate = rate or decoder.rate
         self._chunks = decoder.chunks()
         self._resampler = soxr.ResampleStream(decoder.rate, rate, self.channels) if rate != decoder.rate else None
         self._ready = np.zeros((0, self.channels), np.float32)
@@ -55,7 +56,7 @@ class Take:
     ) -> None:
         self.channels = sum(file.channels for file in audio)
         self.duration = max([0.0, *(file.duration for file in audio), *(file.duration for file in midi)])
-        self._audio, self._rate, self._files = audio, rate, files
+        self._audio, self.rate, self._files = audio, rate, files
         self._messages = heapq.merge(*midi, key=attrgetter("time"))
         self._next = next(self._messages, None)
         self._position = 0
@@ -64,11 +65,11 @@ class Take:
         """The next block, (frames, channels), and the messages that fall in it. After the end, silence."""
         self._position += frames
         messages = []
-        while self._next and self._next.time < self._position / self._rate:
+        while self._next and self._next.time < self._position / self.rate:
             messages.append(self._next)
             self._next = next(self._messages, None)
         blocks = [file.read(frames) for file in self._audio]
-        return (np.hstack(blocks) if blocks else None), messages
+        return (np.hstack(blocks) if len(blocks) > 1 else blocks[0] if blocks else None), messages
 
     def close(self) -> None:
         self._files.close()
@@ -80,8 +81,11 @@ class Take:
         self.close()
 
 
-def open_take(paths: Sequence[Path], rate: int) -> Take:
-    """A file is audio or MIDI by its content, whatever its name. MIDI files are the ports `file 1`, `file 2`..."""
+def open_take(paths: Sequence[Path], rate: int, *, resample: bool = True) -> Take:
+    """A file is audio or MIDI by its content, whatever its name. MIDI files are the ports `file 1`, `file 2`...
+
+    Without `resample`, the take has its first audio file's own rate.
+    """
     audio: list[AudioFile] = []
     midi: list[midi_reading.MidiFile] = []
     with ExitStack() as files:
@@ -99,7 +103,8 @@ def open_take(paths: Sequence[Path], rate: int) -> Take:
                         midi_reading.MidiFile(path, file.read(midi_reading.MAX_BYTES + 1), f"file {len(midi) + 1}")
                     )
                 else:
-                    audio.append(AudioFile(path, file, rate))
+                    audio.append(AudioFile(path, file, rate if resample or audio else None))
+                    rate = audio[0].rate
                     files.callback(audio[-1].close)
             except OSError as error:
                 raise UserError(f"Cannot read {path}: {error.strerror}. Check its name and permissions.") from error

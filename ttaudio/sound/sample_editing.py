@@ -1,6 +1,7 @@
 """What a sound editor would do to a recording before it is played: trim it, loop it and match its level."""
 
 import numpy as np
+import soxr
 
 from ttaudio.sound.loudness import HEARD_SECONDS, USUAL_ENERGY, USUAL_POWER, loudness
 from ttaudio.sound.sampler import RATE, Recording
@@ -24,16 +25,16 @@ def levels(sound: np.ndarray, frame: int) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", frames, frames) / frame)
 
 
-def trimmed(channels: np.ndarray) -> np.ndarray | None:
-    """(frames, channels) as mono, from its onset to its last sound. None if it is silent."""
+def trimmed(channels: np.ndarray, rate: int) -> np.ndarray | None:
+    """(frames, channels) as mono at RATE, from its onset to its last sound. None if it is silent."""
     tracks = np.ascontiguousarray(channels.T)
     tracks = tracks - tracks.mean(axis=1, keepdims=True)
     powers = np.einsum("ij,ij->i", tracks, tracks)
     sound = tracks.mean(axis=0)
     if np.vdot(sound, sound) < powers.max() / 3:  # the microphones cancel each other, or only one was on
         sound = tracks[powers.argmax()]
-    level = levels(sound, EDGE)
-    if level.max() < SILENT:
+    level = levels(sound := soxr.resample(sound, rate, RATE) if rate != RATE else sound, EDGE)
+    if level.max(initial=0) < SILENT:
         return None
     peak, noise = level.max(), np.quantile(level[: level.argmax() + 1], 0.25)
     # Only a long wait before the peak can be told from a swell, as the room's noise.
@@ -103,7 +104,8 @@ def _looped(sound: np.ndarray, first: int, end: int) -> tuple[np.ndarray, int]:
     likeness = max(np.vdot(leading, ending) / (sizes[0] * sizes[1]), 0)
     # A swell or a decay within the loop would be heard as a pulse, so its end is brought to the level of its start.
     sound = sound[:end].copy()
-    sound[loop:] *= np.interp(np.arange(loop, end), (loop, end - fade // 2), (1, sizes[0] / sizes[1]))
+    sound[loop : end - fade // 2] *= np.linspace(1, sizes[0] / sizes[1], end - fade // 2 - loop, dtype=np.float32)
+    sound[end - fade // 2 :] *= sizes[0] / sizes[1]
     share = np.linspace(0, 1, fade)
     power = share**2 + (1 - share) ** 2 + 2 * likeness * share * (1 - share)  # unlike sounds would dip as they cross
     sound[end - fade :] = ((1 - share) * sound[end - fade :] + share * leading) / np.sqrt(power)
