@@ -14,6 +14,7 @@ def sound_card(period: int) -> Iterator[tuple[Jack, Path]]:
     with tempfile.TemporaryDirectory() as name, Jack(period=period) as jack:
         folder = Path(name)
         jack.variables |= {f"XDG_{kind}_HOME": str(folder / kind) for kind in ("CONFIG", "STATE")}
+        jack.variables["PYTHONDONTWRITEBYTECODE"] = ""  # compiled source is kept, as it is in an installed package
         with (folder / "jack.log").open("w") as log:
             jack.start(log)
         yield jack, folder
