@@ -1,4 +1,4 @@
-"""Live playing on JACK's dummy sound card: load, dropouts, MIDI timing start-up and round trips."""
+"""Live playing on JACK's dummy sound card: load, dropouts, MIDI timing, start-up and round trips."""
 
 import asyncio
 import json
@@ -189,11 +189,12 @@ def round_trip(folder: Path, env: dict[str, str], microphone: str, wire: Callabl
         show.process.wait(60)
     mix, heard = (soundfile.read(folder / name)[0] for name in ("take.wav", "take.input.wav"))
     true = np.median([lag(mix[at : at + RATE], heard[at : at + RATE]) for at in range(3 * RATE, 8 * RATE, RATE)])
-    assumed = json.loads((folder / "take.cues.jsonl").read_text().partition("\n")[0])["round_trip"]
+    conditions = json.loads((folder / "take.cues.jsonl").read_text().partition("\n")[0])
+    assumed, cushion = conditions["round_trip"], (conditions["delay"] - conditions["block"]) / RATE
     command = [sys.executable, "-m", "ttaudio", "soundcheck", *words, "--seconds", "2", "--venue", "room.toml"]
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         wire()
-    measured = load_venue(folder / "room.toml").round_trip
+    measured = load_venue(folder / "room.toml").round_trip + cushion
     return f"round trip in play {1000 * true:.1f} ms; soundcheck {1000 * measured:.1f}; estimate {1000 * assumed:.1f}"
 
 

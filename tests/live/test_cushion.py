@@ -84,6 +84,8 @@ def test_the_callback_makes_the_blocks_for_a_card_that_takes_many_at_once():
         (128, 256, {"audio": {"input": ""}}, None, 4),
         (256, 512, {"midi": {"input": ""}}, None, 2),
         (512, 1024, {"audio": {"input": ""}}, None, 0),
+        (256, 512, {"audio": {"input": ""}, "space": {"channels": 16}}, None, 4),
+        (256, 512, {"audio": {"input": "", "echo": False}, "space": {"channels": 16}}, None, 2),
         (256, 512, {}, "marimba", 4),
         (512, 1024, {}, None, 2),
         (1024, 2048, {}, None, 0),
@@ -98,4 +100,4 @@ def test_the_cushion_fits_the_card_unless_the_venue_gives_it(block, latency, ven
     preset = load_preset()
     preset = preset.model_copy(update={"people": preset.people.model_copy(update={"voice": voice})})
     job = SimpleNamespace(venue=Venue.model_validate({"version": 1, **venue}), preset=preset)
-    assert cushion_blocks(job, block / 48_000, latency and latency / 48_000) == blocks
+    assert cushion_blocks(job, block / 48_000, latency and latency / 48_000, job.venue.space.count) == blocks

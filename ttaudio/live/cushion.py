@@ -12,6 +12,7 @@ from ttaudio.live.plan import Job
 
 LISTENING = 0.01  # seconds; a block in which a person is heard and several calls begin can take nearly this long
 ALONE = 0.02  # where nobody is waiting for an answer. It is enough for the clashes of the largest choirs
+ECHO = 0.0008  # for each loudspeaker past two: the block in which its path to the microphone is learned
 AMPLE = 0.02  # a card that asks for this much at once leaves time for any block
 BURSTS = 3  # blocks a second asked for too soon to be ready, that show a card's habit and not an accident
 
@@ -19,15 +20,17 @@ BURSTS = 3  # blocks a second asked for too soon to be ready, that show a card's
 Make = Callable[[np.ndarray | None, np.ndarray, float], np.ndarray | None]
 
 
-def cushion_blocks(job: Job, period: float, latency: float | None) -> int:
+def cushion_blocks(job: Job, period: float, latency: float | None, loudspeakers: int) -> int:
     """`latency` is the card's, or None if it has a buffer to spare."""
     audio, midi = job.venue.audio, job.venue.midi.input is not None
     if audio.cushion is not None:
         seconds = audio.cushion
     elif latency is None or latency >= max(AMPLE, 3.5 * period) or (midi and job.preset.people.voice):
         seconds = 0  # fingers that hear their own keys feel every millisecond
+    elif audio.input is not None:
+        seconds = LISTENING + ECHO * max(loudspeakers - 2, 0) * audio.echo
     else:
-        seconds = LISTENING if midi or audio.input is not None else ALONE
+        seconds = LISTENING if midi else ALONE
     return ceil(seconds / period - 1e-9) if seconds > period else 0  # the callback has one block's time itself
 
 

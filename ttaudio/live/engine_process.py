@@ -110,7 +110,7 @@ def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
     Its engine is built while the card plays silence. Beside a sounding one, building would cause dropouts.
     """
     period = job.venue.audio.block / card.output.rate
-    cushion = cushion_blocks(job, period, card.strict_latency)
+    cushion = cushion_blocks(job, period, card.strict_latency, len(card.output.channels))
     held = max(cushion, early_blocks(job.venue, period))
     setup = _setup(job, card.output, card.microphone, card.input_latency + card.latency, held * period)
     engine = _engine(job, setup)

@@ -94,8 +94,8 @@ class Audio(Table):
     """Frames in a block. Fewer answer sooner; more are safer from dropouts."""
     cushion: float | None = Field(None, ge=0, le=0.5, examples=[0.02])
     """Seconds of sound made ahead of the card, so that a slow block is not a dropout. They add to the latency. Without
-    it, 0.01 with a microphone or MIDI in, and 0.02 otherwise. There is then none if MIDI sounds through `people.voice`,
-    on a desktop's sound server, or on a card with a long buffer of its own."""
+    it, 0.02; with a microphone or MIDI in, 0.01, and 0.0008 more for each echo past two that is removed. There is then
+    none if MIDI sounds through `people.voice`, on a desktop's sound server, or on a card with a long buffer."""
     echo: bool = True
     """Remove the loudspeakers' sound from the microphone. Turn it off for headphones or a line input."""
 

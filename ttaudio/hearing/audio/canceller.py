@@ -15,7 +15,8 @@ LEARNING = 0.3  # the share of the doubt that a block can remove; neighbouring b
 DRIFT = 0.002  # the doubt that returns each block, as air warms and people move
 NOISE_MEMORY = 0.65
 TYPICAL_SHARE = 0.3  # of the prior that stays with a typical room's decay, and not with the decay measured
-TYPICAL_DECAY = 10 ** (-0.4 * np.maximum(0, np.arange(PARTS) - 0.5))
+TYPICAL_DECAY = 10 ** (-0.4 * np.maximum(0, np.arange(PARTS, dtype=np.float32) - 0.5))
+TYPICAL_DECAY /= TYPICAL_DECAY.sum()
 CAUTION = 2.0  # how much the error counts as noise, rather than as news of the paths
 
 
@@ -27,13 +28,13 @@ class Canceller:
     """
 
     def __init__(self, speakers: int) -> None:
-        shape = PARTS, speakers, BINS
+        shape = speakers, PARTS, BINS
         self._played, self._error = np.zeros((speakers, SIZE), np.float32), np.zeros(SIZE)
         self._spectra, self._paths = np.zeros(shape, np.complex64), np.zeros(shape, np.complex64)
         self._powers = np.zeros(shape, np.float32)
         self._doubt = np.ones(shape, np.float32)  # the variance of each path, as a share of its prior
-        self._typical = np.tile(TYPICAL_DECAY[:, None] / TYPICAL_DECAY.sum(), speakers).astype(np.float32)
-        self._profile = self._typical
+        self._variance = np.zeros(shape, np.float32)
+        self._profile = np.tile(TYPICAL_DECAY, (speakers, 1))
         self._noise = np.zeros(BINS, np.float32)
         self._head, self._tail = np.zeros((speakers, BLOCK), np.float32), np.zeros(SIZE)
         self._at, self._turn = BLOCK + HOP, 0  # a hop out of step with the leak and the background, to spread the cost
@@ -60,34 +61,41 @@ class Canceller:
 
     def adapt(self, coupling: np.ndarray, least_doubt: np.ndarray) -> np.ndarray:
         """Takes the echo's power over the loudspeakers' in each bin. Returns each loudspeaker's doubt, 1 at first."""
-        spectra, powers, doubt = self._spectra, self._powers, self._doubt
-        spectra[0] = np.fft.rfft(self._played)
-        powers[0] = abs(spectra[0]) ** 2
+        self._spectra[:, 0] = newest = np.fft.rfft(self._played)
+        self._powers[:, 0] = _power(newest)
         error = np.fft.rfft(self._error).astype(np.complex64)
-        error_power = abs(error) ** 2
+        error_power = _power(error)
         self._noise += (1 - NOISE_MEMORY) * (error_power - self._noise)
 
-        variance = doubt * self._profile[:, :, None] * (PRIOR * coupling)
-        expected = variance * powers
+        np.multiply(self._doubt, self._profile[:, :, None], out=self._variance)
+        self._variance *= PRIOR * coupling
         # A person who has just begun must slow the learning at once, hence the maximum.
         noise = CAUTION * np.maximum(self._noise, error_power)
-        weight = 1 / (expected.sum(axis=(0, 1)) + noise + 1e-12)
-        self._paths += spectra.conj() * (STEP * error * weight) * variance
-        doubt *= 1 - DRIFT - expected * (LEARNING * weight)
-        np.maximum(doubt + DRIFT, least_doubt, out=doubt)
+        weight = 1 / (np.einsum("spk,spk->k", self._variance, self._powers) + noise + 1e-12)
+        step, learning = STEP * error * weight, LEARNING * weight
+        energy, tail = np.empty_like(self._profile), np.zeros(BINS, np.complex64)
+        # A loudspeaker at a time stays in the processor's cache, and needs no fresh memory from the system.
+        each = zip(self._paths, self._spectra, self._powers, self._doubt, self._variance, energy, strict=True)
+        for paths, spectra, powers, doubt, variance, its_energy in each:
+            paths += spectra.conj() * step * variance
+            doubt *= 1 - DRIFT - variance * powers * learning
+            np.maximum(doubt + DRIFT, least_doubt, out=doubt)
+            its_energy[:] = _power(paths) @ (1.001 - doubt.min(axis=0))
+            spectra[1:], powers[1:] = spectra[:-1], powers[:-1]
+            tail += (paths[1:] * spectra[1:]).sum(axis=0)
 
-        energy = (abs(self._paths) ** 2 * (1.001 - doubt.min(axis=0))).sum(axis=2)
-        measured = energy / (energy.sum(axis=0).mean() + 1e-30)
-        self._profile = TYPICAL_SHARE * self._typical + (1 - TYPICAL_SHARE) * measured
-
-        spectra[1:], powers[1:] = spectra[:-1], powers[:-1]
-        self._head = self._shorten(0)[:, ::-1].copy()
-        self._tail = np.fft.irfft((self._paths[1:] * spectra[1:]).sum(axis=(0, 1)))
+        measured = energy / (energy.sum(axis=1).mean() + 1e-30)
+        self._profile = TYPICAL_SHARE * TYPICAL_DECAY + (1 - TYPICAL_SHARE) * measured
+        self._head, self._tail = self._shorten(0)[:, ::-1].copy(), np.fft.irfft(tail)
         self._played[:, :BLOCK], self._at = self._played[:, BLOCK:], BLOCK
-        return np.einsum("ps,psk->sk", self._profile, doubt)
+        return (self._profile[:, None] @ self._doubt)[:, 0]
 
     def _shorten(self, part: int) -> np.ndarray:
         """Cuts one partition back to its own stretch of time, and returns its taps."""
-        taps = np.fft.irfft(self._paths[part])[:, :BLOCK]
-        self._paths[part] = np.fft.rfft(taps, SIZE)
+        taps = np.fft.irfft(self._paths[:, part])[:, :BLOCK]
+        self._paths[:, part] = np.fft.rfft(taps, SIZE)
         return taps
+
+
+def _power(spectrum: np.ndarray) -> np.ndarray:
+    return np.square(abs(spectrum))
