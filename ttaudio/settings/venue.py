@@ -91,7 +91,7 @@ class Audio(Table):
     rate: int | None = Field(None, ge=8000, le=192_000, examples=[48_000])
     """Sample rate in Hz. Without it, 48000 or what the card needs."""
     block: int = Field(256, ge=32, le=4096)
-    """Frames in a block. Fewer answer sooner; more are safer from dropouts."""
+    """Frames in a block. Fewer answer sooner; more take less of the processor."""
     cushion: float | None = Field(None, ge=0, le=0.5, examples=[0.02])
     """Seconds of sound made ahead of the card, so that a slow block is not a dropout. They add to the latency. Without
     it, 0.02; with a microphone or MIDI in, 0.01, and 0.0008 more for each echo past two that is removed. There is then
