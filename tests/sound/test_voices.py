@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
@@ -33,3 +35,8 @@ def test_reading_in_pieces_gives_the_same_call():
 def test_a_slow_graph_leaves_no_images():
     (voice,) = Player(RATE, 0).voices(find_patch("glass"), 1)
     assert share_db(sing(voice, 6270.0, RATE) * np.hanning(RATE), 7000) < -65
+
+
+def test_a_python_without_tk_prints_nothing():
+    script = "import sys; sys.modules['tkinter'] = None; import ttaudio.sound.voices"
+    assert not subprocess.check_output([sys.executable, "-c", script])

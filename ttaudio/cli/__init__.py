@@ -50,6 +50,8 @@ def _options(
 
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # our matrices are small, and threads only slow them
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # or it reads every installed package's metadata
+    sys.modules["tkinter"] = None  # type: ignore[assignment]  # pyo would load it, for windows that are never opened
     gc.set_threshold(COLLECT_AFTER)
     atexit.register(gc.freeze)  # the last collection would walk every module, to free what the system frees anyway
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are tidied away

@@ -10,7 +10,6 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-import soundfile
 from pydantic import Field, ValidationError
 
 from ttaudio.commands import Command
@@ -177,6 +176,8 @@ class Recording:
             file.writelines(lines)
 
     def _append_sound(self, path: Path, samples: np.ndarray, kind: str, sample_bytes: int) -> None:
+        import soundfile  # a render starts sooner without it
+
         # libsndfile writes the length into the header only on closing, so it is closed each time.
         self._frame_bytes = max(self._frame_bytes, samples.shape[1] * sample_bytes)
         new = () if path.exists() else (self._rate, samples.shape[1], kind)

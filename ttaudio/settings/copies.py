@@ -7,8 +7,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import tomlkit
-
 from ttaudio.errors import UserError
 from ttaudio.paths import replacing
 from ttaudio.settings.preset import Preset
@@ -31,6 +29,8 @@ def preset_text(preset: Preset, folder: Path) -> str:
                 table[key] = copies.get(table[key], table[key])
         if "material" in table:
             table["material"] = [copies[name] for name in table["material"]]
+    import tomlkit  # a render starts sooner without it
+
     return tomlkit.dumps(data)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
-import tomlkit
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
@@ -110,6 +109,8 @@ def table_in(annotation: Any) -> type[Table] | None:
 
 def example(field: FieldInfo) -> str | None:
     """A value that works, as TOML."""
+    import tomlkit  # a render starts sooner without it
+
     value = field.examples[0] if field.examples else field.default
     if isinstance(value, dict):
         table = tomlkit.inline_table()

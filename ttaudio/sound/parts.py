@@ -7,10 +7,10 @@ from functools import cache
 from random import Random
 
 import numpy as np
-import pyo
 
 from ttaudio.sound.loudness import loudness
 from ttaudio.sound.modes import Mode, Modes
+from ttaudio.sound.silent_pyo import pyo
 
 __all__ = ["Call", "Line", "Mode", "Modes", "Patch", "Wave", "loudness"]
 

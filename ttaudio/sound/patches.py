@@ -4,7 +4,9 @@ import ast
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from ttaudio.errors import UserError
@@ -39,11 +41,17 @@ def load_patch(path: Path) -> type["Patch"]:
 
     names: dict[str, Any] = {"__name__": __name__, "__file__": str(path)}
     with blaming(path):
-        exec(compile(path.read_bytes(), path, "exec"), names)
+        exec(_compiled(path.read_bytes(), path), names)
     found = [kind for kind in names.values() if isinstance(kind, type) and Patch in kind.__mro__[1:]]
     if not found:
         raise UserError(f"{path} has no patch in it. Define one like this: class Mine(Patch):")
     return found[-1]
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: bytes, path: Path) -> CodeType:
+    """A long render loads its patches for every stretch."""
+    return compile(source, path, "exec")
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import pyo
 
 from ttaudio.errors import UserError
 from ttaudio.sound.chunked import NOTHING, Chunked
@@ -20,6 +19,7 @@ from ttaudio.sound.modes import BENCH, Bench, Modes
 from ttaudio.sound.parts import TOP, Call, Patch
 from ttaudio.sound.patches import blaming, load_patch
 from ttaudio.sound.resampling import Resampler, low_pass, polyphase
+from ttaudio.sound.silent_pyo import pyo
 
 CHUNK = 1024
 MOST_CHUNKS = 8  # resampled at once
