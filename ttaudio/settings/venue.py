@@ -8,7 +8,6 @@ from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import tomlkit
 from platformdirs import user_config_path
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
@@ -245,6 +244,8 @@ def update_venue(path: Path, changes: Mapping[str, Any]) -> None:
     """Set dotted keys, such as `audio.output`, in a venue file, making it if need be. Comments and layout are kept."""
 
     def edit(text: str) -> str:
+        import tomlkit  # a render starts sooner without it
+
         document = tomlkit.parse(text)
         _change(document, changes)
         return tomlkit.dumps(document)
