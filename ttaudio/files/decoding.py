@@ -19,6 +19,7 @@ STRAY_PACKETS = 3  # a tag, or the torn end of a stream, is no sound and no dama
 SHORTFALL = 0.06  # seconds: more than an encoder's padding, and less than one lost frame of FLAC
 GUESSED_LENGTH = "mp3", "aac"  # FFmpeg works theirs out from the first frames' bit rate
 ONLY_THIS_FILE = {"protocol_whitelist": "none"}  # a playlist would otherwise open whatever it names
+LARGE_PACKETS = {"max_size": "131072"}  # bytes of a WAV file at once, which is then read in half the time
 
 
 class Decoder:
@@ -63,8 +64,9 @@ class Decoder:
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         self._file.seek(0)
+        options = ONLY_THIS_FILE | LARGE_PACKETS
         try:
-            with av.open(self._file, "r", container_options=ONLY_THIS_FILE, metadata_errors="replace") as container:
+            with av.open(self._file, "r", container_options=options, metadata_errors="replace") as container:
                 if stream := container.streams.best("audio"):
                     assert isinstance(stream, av.AudioStream)
                     yield from self._decoded(container, stream)
