@@ -24,8 +24,7 @@ if TYPE_CHECKING:
     from ttaudio.offline.workers import Parcel
 
 BLOCKS = 128  # in a stretch: 49 s at 48 kHz. Each costs some seconds of reverberation that overlap the next
-FEWEST = 8  # stretches of a small band. For fewer, starting workers costs about as much as they save
-CROWD = 128  # members who make a stretch twice as much work
+FEWEST = 8  # stretches. For fewer, starting workers costs about as much as they save
 WIDEST = 20  # channels in all buses. A wider stretch would take too much memory
 MOST_CHANNELS = 40  # in all the stretches that are made at once
 SILENT = 2**-23  # the least that a 24-bit file holds
@@ -53,8 +52,7 @@ class Stretch(NamedTuple):
 
 def worth_dividing(studio: Studio, frames: int) -> bool:
     buses, channels, block = studio.shape
-    work = frames * (1 + sum(studio.voices.values()) / CROWD)
-    return work >= FEWEST * BLOCKS * block and buses * channels <= WIDEST
+    return frames >= FEWEST * BLOCKS * block and buses * channels <= WIDEST
 
 
 def sounded(
