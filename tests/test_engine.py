@@ -1,3 +1,4 @@
+import gc
 import json
 from contextlib import closing
 
@@ -138,3 +139,18 @@ def test_no_control_breaks_the_sound_or_resets_another(preset, moves):
             sound, events = run(playing, playing.now + 0.4)
             assert abs(sound).max() <= 10 ** (-1 / 20)
             json.dumps([events, playing.state(), playing.memory()], allow_nan=False)
+
+
+@pytest.mark.parametrize("preset", ["gallery", "consort"])
+def test_playing_leaves_nothing_that_only_a_full_collection_would_free(preset):
+    """Live, those are days apart, since one stops the sound."""
+    with engine(preset, sound=False) as playing:
+        notes = midi([(at / 2, at / 2 + 0.3, 60 + at % 7) for at in range(40) if at % 10 < 6])
+        gc.collect()
+        gc.disable()
+        try:
+            while playing.now < 30:
+                playing.decide(messages=[m for m in notes if 0 <= m.time - playing.now < 1024 / RATE])
+            assert playing.state()["members"] and playing.memory() and gc.collect() == 0
+        finally:
+            gc.enable()

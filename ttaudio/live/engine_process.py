@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from queue import Empty
 from typing import Any
 
@@ -30,6 +31,7 @@ NO_CARD = Device(name="", channels=0, rate=0)
 PATIENCE = 0.02  # seconds between looks at a player that has nothing to say
 EVENTS_AT_ONCE = 64  # well within a datagram
 LAST_FADE = 0.3  # when the parent has gone
+FULL_COLLECTION = 10_000  # young collections before a full one: days, where Python would wait minutes
 MOST_PIECES = 100  # then a fresh process takes over, so whatever a patch leaks is given back
 
 
@@ -94,6 +96,10 @@ def work(parent: Parent, job: Job) -> None:
     if output is None:
         return
     card = Card(output, _microphone(job, output), job.venue.audio)
+    # A collection stops the callback too. So modules are never walked, and a playing engine hardly ever.
+    import_module("ttaudio.sound.synthesizer")
+    gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION)
     inbox = Inbox(orders)
     inbox.listen(parent)
     for _ in range(MOST_PIECES):
@@ -118,9 +124,7 @@ def _perform(parent: Parent, job: Job, card: Card, inbox: Inbox) -> None:
     inbox.orders.appendleft(("stream", job.streaming))
     player.latency = card.latency + held * period + job.venue.latency.audio
     card.rest()
-    gc.unfreeze()  # so that the last piece is freed
-    gc.collect()
-    gc.freeze()  # later collections then have next to nothing to walk
+    gc.collect()  # the last piece
     inbox.playing = True
     card.play(player)
     parent.send("started", *card.names, player.latency, Conditions.of(setup, delay=(1 + held) * setup.block))
