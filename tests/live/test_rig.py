@@ -68,19 +68,20 @@ def test_for_a_slow_synth_the_sound_is_held_back(tmp_path, jack):  # noqa: F811
 
 def test_it_follows_a_daws_clock_and_learns_its_controllers(tmp_path, jack):  # noqa: F811
     send = start_daw(jack)
-    lessons = "--learn", "volume", "--learn", "mute=2"
+    lessons = "--learn", "density", "--learn", "mute=2", "--learn", "volume"
     with Show(tmp_path, "--midi", "daw", "--clock-in", "--record", "take.wav", *lessons) as show:
         show.until(lambda: any(abs(beat["tempo"] - 90) < 1 for beat in show.events("beat")))
-        send("b0 07 40", lambda: "volume is now" in show.output)
+        send("b0 07 40", lambda: "density is now" in show.output)
         show.until(lambda: "Move the controller for mute" in show.output)
-        send("91 24 7f", lambda: "mute is now" in show.output)
+        send("91 24 7f", lambda: "mute=2 is now" in show.output)
+        send("b0 07 40", lambda: "volume is now" in show.output and "no longer works density" in show.output)
         send("b0 07 00", lambda: show.events("control", name="volume", value=-60))
         send("81 24 00\n91 24 7f", lambda: show.events("control", name="mute", value=2))
         send("fc", lambda: show.events("control", name="pause", value=1))
         send("fa", lambda: show.events("control", name="pause", value=0))
         assert not show.events("call", human=True)
     kept = load_venue(default_venue_path()).midi.controllers
-    assert [(each.control, each.kind, each.number) for each in kept] == [("volume", "cc", 7), ("mute", "note", 36)]
+    assert [(each.control, each.kind, each.number) for each in kept] == [("mute", "note", 36), ("volume", "cc", 7)]
     replayed = ttaudio.render(inputs=tmp_path / "take.wav").events
     assert [event for event in replayed if event["type"] == "call"] == show.events("call") != []
 

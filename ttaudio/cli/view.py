@@ -10,6 +10,7 @@ from rich import get_console
 from rich.text import Text
 
 from ttaudio.controls import CONTROLS, Control
+from ttaudio.devices.controllers import as_typed
 from ttaudio.live.performance import Performance
 from ttaudio.settings.tuning import KEYS, note_name
 
@@ -175,7 +176,7 @@ class View:
         if self.choosing:
             messages.append(Text("Press the key of the control to map.", "bold yellow"))
         elif lessons := self._performance.rig.lessons:
-            messages.append(Text(f"Move the controller for {lessons[0][0]}. L gives up.", "bold yellow"))
+            messages.append(Text(f"Move the controller for {as_typed(*lessons[0])}. L gives up.", "bold yellow"))
         elif time.monotonic() < self._noticed + NOTICE and self._notice not in status["problems"]:
             messages.append(Text(self._notice, "yellow"))
         return messages

@@ -17,6 +17,11 @@ def place_of(controller: Controller) -> Place:
     return controller.kind, controller.channel, controller.number
 
 
+def as_typed(control: str, value: float | None, target: str | None) -> str:
+    """As `--learn` takes it."""
+    return control + (f":{target}" if target else "") + ("" if value is None else f"={value:g}")
+
+
 def check_target(control: str, value: float | None, target: str | None = None) -> None:
     """Raises unless a controller can work this control."""
     if control == "mute" and value is None:
@@ -41,10 +46,10 @@ class Controllers:
         sweeps = CONTROLS[control].kind in SWEPT and value is None
         if place is None or (place[0] != "cc" and (sweeps or not level)):
             return False
-        if place == self._newest and _lesson(self.mapped[place]) != (control, value, target):
+        if place == self._newest and lesson_of(self.mapped[place]) != (control, value, target):
             return False  # the knob just learned is still turning
         kind, channel, number = self._newest = place
-        self.mapped = {at: old for at, old in self.mapped.items() if _lesson(old) != (control, value, target)}
+        self.mapped = {at: old for at, old in self.mapped.items() if lesson_of(old) != (control, value, target)}
         self.mapped.pop(place, None)  # the newest comes last
         self.mapped[place] = Controller(
             control=control, kind=kind, channel=channel, number=number, value=value, target=target
@@ -68,10 +73,10 @@ class Controllers:
             return control.name, round(control.low + steps * control.step, 6), controller.target
         if controller.hold and control.kind == "switch":
             return control.name, float(down), controller.target
-        return _lesson(controller) if pressed else None
+        return lesson_of(controller) if pressed else None
 
 
-def _lesson(controller: Controller) -> Lesson:
+def lesson_of(controller: Controller) -> Lesson:
     return controller.control, controller.value, controller.target
 
 

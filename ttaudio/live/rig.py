@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Any
 
-from ttaudio.devices.controllers import check_target
+from ttaudio.devices.controllers import as_typed, check_target, lesson_of, place_of
 from ttaudio.devices.link import Link
 from ttaudio.devices.osc import OscOut
 from ttaudio.errors import UserError
@@ -127,7 +127,7 @@ class Rig:
     def _ask(self) -> None:
         self.midi.send("learn", self.lessons[0] if self.lessons else None)
         if self.lessons:
-            log.info("Move the controller for %s.", self.lessons[0][0])
+            log.info("Move the controller for %s.", as_typed(*self.lessons[0]))
 
     def _keep(self, child: Child, job: Callable[[], Any]) -> None:
         self._tasks[child] = asyncio.create_task(self._keep_running(child, job, self._tasks.get(child)))
@@ -190,10 +190,14 @@ class Rig:
                 self._keep_controllers(controllers)
 
     def _keep_controllers(self, controllers: tuple[Controller, ...]) -> None:
+        before = {place_of(old): lesson_of(old) for old in self._venue.midi.controllers}
         midi = self._venue.midi.model_copy(update={"controllers": controllers})
         self._venue = self._venue.model_copy(update={"midi": midi})
         path, new = self._plan.venue_path or default_venue_path(), controllers[-1]
         self._disk.write("the venue", keep_controller, path, new)
-        log.info("%s is now %s %d on channel %d, in %s.", new.control, new.kind, new.number, new.channel, path)
+        lesson = lesson_of(new)
+        log.info("%s is now %s %d on channel %d, in %s.", as_typed(*lesson), new.kind, new.number, new.channel, path)
+        if (old := before.get(place_of(new), lesson)) != lesson:
+            log.info("That no longer works %s.", as_typed(*old))
         del self.lessons[:1]
         self._ask()

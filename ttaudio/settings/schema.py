@@ -68,7 +68,8 @@ def override(data: dict[str, Any], settings: Iterable[Setting]) -> None:
             table: Any = data
             for key in parents:
                 if isinstance(table, dict) and key not in table:
-                    raise UserError(f"--set {dotted}: there is no table {key!r}. Use: {', '.join(table)}.")
+                    venue = " A venue's settings go in its file; see --venue." if table is data else ""
+                    raise UserError(f"--set {dotted}: there is no table {key!r}. Use: {', '.join(table)}.{venue}")
                 table = table[int(key) if isinstance(table, list) else key]
             table[int(last) if isinstance(table, list) else last] = value
         except IndexError as error:
