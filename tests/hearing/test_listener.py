@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from benchmarks._microphone import INSTRUMENTS, RATE, clap, clock, glide, note, room, scene, talk, through, with_hiss
 from tests.microphone import hear, hear_all, kinds, of, pitches, tune, whistle
@@ -82,6 +83,14 @@ def test_claps_are_calls_without_pitch():
     calls = of("call", hear(with_hiss(scene(2.2, [(time, clap(rng)) for time in times]))))
     assert [call.pitch for call in calls] == [None] * 8
     assert [call.time for call in calls] == pytest.approx(times, abs=0.01)
+
+
+def test_soft_stamps_on_a_floor_are_heard_in_a_noisy_room():
+    rng, times, time = np.random.default_rng(0), 2 + 0.6 * np.arange(8), clock(0.4)
+    stamp = 0.012 * np.sin(2 * np.pi * 70 * time) * time / 0.04 * np.exp(1 - time / 0.04)
+    noise = lfilter([1], [1, -0.9], rng.normal(0, 0.0012, 7 * RATE))
+    calls = of("call", hear(noise + scene(7, [(at, stamp) for at in times])))
+    assert [call.time for call in calls] == pytest.approx(times, abs=0.05)
 
 
 def test_speech_is_one_sound_through_its_stops():

@@ -15,6 +15,7 @@ STANDS_OUT = 9.0  # over the background, to begin
 STANDS_OUT_OF_CROWD = 19.0
 STILL_THERE = 4.0  # and to go on
 ATTACK = 2.8
+DEEP_ATTACK = 1.7  # out of silence; a stamp on a floor fills only the lowest band, and slowly
 CLEARLY_VOICED = 2.0  # out of silence, such a sound has begun however softly
 RESTRIKE, RESTRIKE_GROWTH = 3.6, 0.5  # the attack and the gain in level that repeat a pitch
 SHADOW = 25.0  # so far under the last note, a sound is its breath or its damper
@@ -125,7 +126,8 @@ class Calls:
     def _onset(self, now: float, frame: Frame) -> Heard | None:
         stands_out = frame.over > (STANDS_OUT_OF_CROWD if frame.crowded else STANDS_OUT)
         steals_in = not self.sounding and self.note.pitch is None and frame.estimate.majority > CLEARLY_VOICED
-        rises = frame.attack > (RINGING_ATTACK if self.ringing and frame.tonal > TONAL else ATTACK)
+        thuds = frame.deep and not self.sounding and frame.attack > DEEP_ATTACK
+        rises = thuds or frame.attack > (RINGING_ATTACK if self.ringing and frame.tonal > TONAL else ATTACK)
         if stands_out and (rises or steals_in) and frame.level > self._level - SHADOW:
             if now - self._risen > ONE_ATTACK and now - self._called > AFTER_CALL:
                 self._attack, self._settling.evidence = _Attack(now - HOP_SECONDS, self._last_level), 0.0

@@ -32,6 +32,7 @@ class Frame(NamedTuple):
     crowded: bool = False  # the background has attacks and pitches of its own
     tonal: float = 0.0  # near 1 if the spectrum's peaks stay put, as a chord's do, and near 0 for noise
     prominence: float = -inf  # dB of `level` over the whole background
+    deep: bool = False  # it is the lowest band that stands out most
 
 
 class Frames:
@@ -59,7 +60,8 @@ class Frames:
 
         background = self.background
         ceiling = background.ceiling * 10 ** (-sensitivity / 10) if sensitivity else background.ceiling
-        over = 10 * log10(float((bands / ceiling).max()) + 1e-12)
+        best = int((ratios := bands / ceiling).argmax())
+        over = 10 * log10(float(ratios[best]) + 1e-12)
         background.hear(
             power, whole, somebody and over - max(0, sensitivity) > (RISEN if background.risen else AUDIBLE)
         )
@@ -80,7 +82,7 @@ class Frames:
         level, prominence = 10 * log10(total), 10 * log10(total / float(ceiling.sum()))
         if attack > STROKE and prominence > STROKE_PROMINENCE:
             background.struck()
-        return Frame(over, level, attack, estimate, background.crowded, self._tonality(present), prominence)
+        return Frame(over, level, attack, estimate, background.crowded, self._tonality(present), prominence, best == 0)
 
     def _tonality(self, present: np.ndarray) -> float:
         loudness = present**LOUDNESS
