@@ -75,7 +75,12 @@ def test_the_callback_makes_the_blocks_for_a_card_that_takes_many_at_once():
         card.catch_up()
         missed = card.cushion.missed
         assert [card.take(after=0) for _ in range(8)] == [1, 2, 3, 4, 5, 6, 7, 8]
+        assert [card.take(after=4 * PERIOD * (block % 4 == 0)) for block in range(800)] == list(range(9, 809))
         assert card.cushion.missed == missed
+        for _ in range(190):  # the card has become even, so the thread takes over again
+            card.take()
+        card.steadily(15)
+    assert card.threads[-1] is not threading.current_thread()
 
 
 @pytest.mark.parametrize(

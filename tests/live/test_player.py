@@ -6,7 +6,7 @@ import pytest
 
 from ttaudio.devices.routes import Device, Route
 from ttaudio.engine import Engine, Setup
-from ttaudio.live import player
+from ttaudio.live import engine_process, player
 from ttaudio.live.inbox import Inbox
 from ttaudio.music.memory import assembled
 from ttaudio.settings.library import load_preset
@@ -60,3 +60,12 @@ def test_the_memory_leaves_a_part_to_a_block_and_forgetting_begins_it_again(engi
                 inbox.orders.append(("control", "forget_tunes", None))
     assert numbers == [0, 1, *range(len(list(engine.memory_parts())))]
     assert assembled(parts)["pieces"]["forest"]["agents"].keys() == engine.memory()["pieces"]["forest"]["agents"].keys()
+
+
+def test_a_failure_in_a_block_is_not_taken_for_the_end_of_the_piece(engine, monkeypatch):
+    monkeypatch.setattr(engine, "process", lambda *_: 1 / 0)
+    card, inbox = Route(Device(name="card", channels=2, rate=0), SETUP.rate, (1, 2)), Inbox()
+    playing = player.Player(engine, SETUP, card, None, inbox, held=0, ahead=False)
+    playing.play(None, np.empty((SETUP.block, 2), np.float32), None)
+    with pytest.raises(ZeroDivisionError):
+        engine_process._relay(SimpleNamespace(push=lambda: None), playing, inbox)

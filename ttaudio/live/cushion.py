@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from math import ceil
+from math import ceil, inf
 from queue import SimpleQueue
 
 import numpy as np
@@ -15,6 +15,7 @@ ALONE = 0.02  # where nobody is waiting for an answer. It is enough for the clas
 ECHO = 0.0008  # for each loudspeaker past two: the block in which its path to the microphone is learned
 AMPLE = 0.02  # a card that asks for this much at once leaves time for any block
 BURSTS = 3  # blocks a second asked for too soon to be ready, that show a card's habit and not an accident
+EVEN = 1.0  # seconds without a pause between bursts, after which the card has given them up
 
 # From a block of the microphone, the block that played meanwhile and the time. It gives None once the piece is over.
 Make = Callable[[np.ndarray | None, np.ndarray, float], np.ndarray | None]
@@ -43,7 +44,8 @@ class Cushion:
     def __init__(self, make: Make, silence: np.ndarray, period: float, *, held: int, ahead: bool) -> None:
         self.missed = 0
         self.done = False  # the last block has gone to the card
-        self._make, self._silence, self._period, self._held, self._ahead = make, silence, period, held, ahead
+        self._make, self._silence, self._period, self._held = make, silence, period, held
+        self._in_callback_until = -inf if ahead else inf
         self._ready: deque[np.ndarray | None] = deque([silence] * held)
         self._wanted: SimpleQueue[tuple | None] = SimpleQueue()
         self._played, self._stamp = silence, 0.0
@@ -62,11 +64,14 @@ class Cushion:
         before, self._stamp = self._stamp, stamp
         if self.done:
             return self._silence
-        if len(self._ready) < (1 if self._ahead else self._held):  # the callback takes over only from an idle thread
+        ahead = stamp > self._in_callback_until
+        if not ahead and stamp - before > 1.5 * self._period:
+            self._in_callback_until = max(self._in_callback_until, stamp + EVEN)
+        if len(self._ready) < (1 if ahead else self._held):  # the callback takes over only from an idle thread
             self._miss(stamp, stamp - before)
             return self._silence
         wanted = captured, self._played, stamp
-        self._wanted.put(wanted) if self._ahead else self._ready.append(self._make(*wanted))
+        self._wanted.put(wanted) if ahead else self._ready.append(self._make(*wanted))
         block = self._ready.popleft()
         self._played, self.done = self._silence if block is None else block, block is None
         return self._played
@@ -76,7 +81,8 @@ class Cushion:
         self.missed += 1
         if gap < self._period / 4:
             self._too_soon.append(stamp)
-            self._ahead &= len(self._too_soon) < BURSTS or stamp > self._too_soon[0] + 1
+            if len(self._too_soon) == BURSTS and stamp < self._too_soon[0] + 1:
+                self._in_callback_until = max(self._in_callback_until, stamp + EVEN)
 
     def _keep_ahead(self) -> None:
         while wanted := self._wanted.get():

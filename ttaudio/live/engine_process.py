@@ -216,7 +216,7 @@ def _engine(job: Job, setup: Setup) -> Engine:
 
 def _relay(parent: Parent, player: Player, inbox: Inbox) -> None:
     """Only results keep the supervisor content, and only blocks that were played give results."""
-    while not player.cushion.done or not player.results.empty():
+    while not player.cushion.done or not player.results.empty() or player.error:
         parent.push()
         if error := player.error or inbox.error:
             raise error
